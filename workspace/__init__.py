@@ -1,0 +1,1 @@
+"""Annotate and clean datasets in Argilla. The Python interface is `workspace.api`."""

@@ -1,0 +1,1 @@
+"""Checks, vote aggregation, statistics and ranking: functions on values, with no I/O."""

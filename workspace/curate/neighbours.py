@@ -1,0 +1,64 @@
+"""Close pairs of unit vectors without comparing all pairs, and the groups that they form."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+LEAF = 256
+TREES = 12
+
+
+def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | None = None) -> Indices:
+    """Rows of (probe, target) whose cosine is at least `floor`: each probe's best match in a random-projection forest.
+
+    With `owners`, a probe never matches the target that it was made from. The cost grows as n log n, however
+    many of the vectors are equal.
+    """
+    best = np.full(len(probes), floor, np.float32)
+    match = np.full(len(probes), -1)
+    rng = np.random.default_rng(0)
+    for _ in range(TREES if len(targets) > LEAF else 1):
+        for asking, held in _leaves(probes, targets, rng):
+            cosines = probes[asking] @ targets[held].T
+            if owners is not None:
+                cosines[owners[asking, None] == held] = -1
+            column = cosines.argmax(axis=1)
+            cosine = cosines[np.arange(len(asking)), column]
+            better = cosine >= best[asking]
+            best[asking[better]], match[asking[better]] = cosine[better], held[column[better]]
+    found = np.flatnonzero(match >= 0)
+    return np.column_stack([found, match[found]])
+
+
+def _leaves(probes: Vectors, targets: Vectors, rng: np.random.Generator) -> Iterator[tuple[Indices, Indices]]:
+    """Halve the targets along random directions until a leaf is small, and send each probe down with them."""
+    depth = int(np.ceil(np.log2(max(len(targets) / LEAF, 1))))
+    directions = rng.standard_normal((depth, targets.shape[1]), np.float32)
+    probe_sides, target_sides = directions @ probes.T, directions @ targets.T
+    stack = [(np.arange(len(probes)), np.arange(len(targets)), 0)]
+    while stack:
+        asking, held, level = stack.pop()
+        if not len(asking) or not len(held):
+            continue
+        if level == depth:
+            yield from ((asking[start : start + 4096], held) for start in range(0, len(asking), 4096))
+            continue
+        half = len(held) // 2
+        held = held[np.argpartition(target_sides[level, held], half)]
+        low = probe_sides[level, asking] < target_sides[level, held[half]]
+        stack += [(asking[low], held[:half], level + 1), (asking[~low], held[half:], level + 1)]
+
+
+def first_of_group(count: int, pairs: Indices) -> Indices:
+    """For each of `count` things, the lowest index among those that `pairs` connect it to."""
+    if not len(pairs):
+        return np.arange(count)
+    from scipy.sparse import coo_array, csgraph  # a third of a second, which most pushes do not need
+
+    graph = coo_array((np.ones(len(pairs), bool), (pairs[:, 0], pairs[:, 1])), shape=(count, count))
+    _, labels = csgraph.connected_components(graph, directed=False)
+    return np.unique(labels, return_index=True)[1][labels]

@@ -1,0 +1,80 @@
+"""Decoding images: is it whole, what is its fingerprint, and a small preview."""
+
+import base64
+import io
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from workspace import limits
+from workspace.errors import WorkspaceError
+from workspace.model import ImageFacts
+
+# Pillow knows many more, some through outside programs; these are the ones that datasets hold.
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
+FINGERPRINT_SIDE = 32
+
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+_TOO_MANY_PIXELS = f"has more than the limit of {limits.IMAGE_PIXELS:,} pixels"
+
+
+def inspect(content: bytes) -> tuple[ImageFacts, bytes]:
+    """Decode an image. Its fingerprint is an upright 32x32 greyscale thumbnail, empty if it is broken."""
+    size = len(content)
+    if size > limits.IMAGE_BYTES:
+        return ImageFacts(size, f"is larger than the limit of {limits.IMAGE_BYTES // limits.MEBIBYTE} MiB"), b""
+    try:
+        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            width, height = image.size
+            if width * height > limits.IMAGE_PIXELS:
+                return ImageFacts(size, _TOO_MANY_PIXELS), b""
+            # Cameras write MPO, which is a JPEG with further frames.
+            kind = "JPEG" if image.format == "MPO" else str(image.format)
+            # A JPEG decodes several times faster at an eighth of its size, and still fails if it is cut short.
+            image.draft("L", (FINGERPRINT_SIDE, FINGERPRINT_SIDE))
+            grey = _as_seen(image).convert("L")
+    except Image.DecompressionBombError:
+        return ImageFacts(size, _TOO_MANY_PIXELS), b""
+    except Image.UnidentifiedImageError:
+        return ImageFacts(size, f"is not a {', '.join(FORMATS[:-1])} or {FORMATS[-1]} image"), b""
+    except Exception as error:  # Pillow's decoders raise many kinds on damaged input.
+        return ImageFacts(size, f"is damaged or cut short ({error})"), b""
+    fingerprint = grey.resize((FINGERPRINT_SIDE, FINGERPRINT_SIDE), Image.Resampling.BILINEAR).tobytes()
+    contrast = int(np.ptp(np.frombuffer(fingerprint, np.uint8)))
+    return ImageFacts(size, format=kind, width=width, height=height, contrast=contrast), fingerprint
+
+
+def inspect_all(contents: Sequence[bytes]) -> list[tuple[ImageFacts, bytes]]:
+    return [inspect(content) for content in contents]
+
+
+def preview(path: Path, side: int, quality: int = 70) -> bytes:
+    """An upright JPEG that fits a square of `side` pixels."""
+    try:
+        with Image.open(path, formats=FORMATS) as image:
+            scale = min(1, side / max(image.size))
+            image.draft("RGB", (int(image.width * scale) or 1, int(image.height * scale) or 1))
+            small = _as_seen(image).convert("RGB")
+    except OSError as error:
+        raise WorkspaceError(f"{path} was lost or damaged in the home. Push its source again to repair it.") from error
+    small.thumbnail((side, side))
+    encoded = io.BytesIO()
+    small.save(encoded, "JPEG", quality=quality)
+    return encoded.getvalue()
+
+
+def data_url(content: bytes, kind: str = "JPEG") -> str:
+    return f"data:image/{kind.lower()};base64,{base64.b64encode(content).decode()}"
+
+
+def _as_seen(image: Image.Image) -> Image.Image:
+    """The image as a browser shows it: upright, in 8 bits, and on white where it is transparent."""
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith("I;16"):
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image

@@ -1,0 +1,21 @@
+"""Failures that are told to the user in one message, without a traceback."""
+
+
+class WorkspaceError(Exception):
+    """Something outside the input went wrong. The message says what to do next."""
+
+    exit_code = 1
+
+
+class InputError(WorkspaceError):
+    """A file, a name or an option cannot be used as given."""
+
+    exit_code = 2
+
+
+class InvalidRowError(ValueError):
+    """One row cannot be used. It is set aside with this cause and the others go in."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

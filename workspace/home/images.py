@@ -1,0 +1,66 @@
+"""Original images by content hash, with what decoding each one showed."""
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+import msgspec
+
+from workspace.errors import WorkspaceError
+from workspace.home import Home
+from workspace.home.cache import Cache
+from workspace.home.files import write_atomically
+from workspace.model import ImageFacts
+
+_decode_facts = msgspec.msgpack.Decoder(ImageFacts).decode
+
+
+def image_path(home: Home, sha: str) -> Path:
+    return home.images.joinpath(sha[:2], sha)
+
+
+class Images:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._facts = Cache(home.images / "facts.db")
+        self._fingerprints = Cache(home.images / "fingerprints.db")
+
+    def path(self, sha: str) -> Path:
+        return image_path(self.home, sha)
+
+    def facts(self, shas: Iterable[str]) -> dict[str, ImageFacts]:
+        return {sha: _decode_facts(value) for sha, value in self._facts.get(shas).items()}
+
+    def fingerprints(self, shas: Iterable[str]) -> dict[str, bytes]:
+        return self._fingerprints.get(shas)
+
+    def intact(self, shas: Iterable[str]) -> set[str]:
+        """Those that are stored whole. Image files are not synced one by one, so a power cut can leave one short."""
+        return {sha for sha, facts in self.facts(shas).items() if self._size(sha) == facts.size}
+
+    def add(self, contents: Mapping[str, bytes], inspections: Iterable[tuple[ImageFacts, bytes]]) -> None:
+        inspected = dict(zip(contents, inspections, strict=True))
+        for sha, content in contents.items():
+            write_atomically(self.path(sha), content, durable=False)
+        self._fingerprints.put({sha: fingerprint for sha, (_, fingerprint) in inspected.items() if fingerprint})
+        self._facts.put({sha: msgspec.msgpack.encode(facts) for sha, (facts, _) in inspected.items()})
+
+    def read(self, sha: str, facts: ImageFacts) -> bytes:
+        try:
+            content = self.path(sha).read_bytes()
+        except FileNotFoundError:
+            content = b""
+        if len(content) != facts.size:
+            raise WorkspaceError(f"{self.path(sha)} was lost or cut short. Push its source again to repair it.")
+        return content
+
+    def discard(self, shas: Collection[str]) -> None:
+        self._facts.discard(shas)
+        self._fingerprints.discard(shas)
+        for sha in shas:
+            self.path(sha).unlink(missing_ok=True)
+
+    def _size(self, sha: str) -> int | None:
+        try:
+            return self.path(sha).stat().st_size
+        except FileNotFoundError:
+            return None

@@ -1,0 +1,202 @@
+"""Settings files: their shape, and loading one with its guidelines."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import yaml
+from msgspec import Meta, Struct
+
+from workspace.errors import InputError
+from workspace.model import Schema
+
+TASKS = ("visit-bench", "vision-mix", "arena")
+GUIDELINES_CHARACTERS = 10_000
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries settings/ and guidelines/ inside the package; a checkout keeps them beside it.
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+# The lengths are Argilla's.
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Title = Annotated[str, Meta(min_length=1, max_length=500)]
+Agent = Annotated[str, Meta(pattern=r"^[a-zA-Z0-9][a-zA-Z0-9_:./ -]*$", max_length=200)]
+Reason = Literal[
+    "image-missing",
+    "image-broken",
+    "image-poor",
+    "empty-answer",
+    "identical-answers",
+    "degenerate-answer",
+    "contradiction",
+    "near-duplicate",
+    "paraphrase",
+    "benchmark-leak",
+    "flagged-unsafe",
+    "personal-data",
+]
+DEFAULT_THRESHOLDS = {
+    "image-poor": 32,
+    "degenerate-answer": 0.5,
+    "near-duplicate": 0.8,
+    "benchmark-leak": 0.8,
+    "paraphrase": 0.9,
+}
+
+
+class Section(Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class HubSource(Section):
+    dataset: str
+    config: str | None = None
+    split: str | None = None
+
+
+class Field(Section):
+    name: Name
+    title: Title
+
+
+class Question(Section):
+    name: Name
+    title: Title
+    type: Literal["label_selection", "text"] = "label_selection"
+    description: Annotated[str, Meta(min_length=1, max_length=1000)] | None = None
+    required: bool = True
+    labels: dict[Name, Title] = {}
+
+    def __post_init__(self) -> None:
+        if self.type == "label_selection" and len(self.labels) < 2:
+            raise ValueError("a label_selection question needs at least two `labels`")
+
+
+class Metadata(Section):
+    name: Name
+    title: Title
+    type: Literal["terms", "integer", "float"] = "terms"
+    column: str | None = None
+    visible: bool = True
+
+
+class Vector(Section):
+    name: Name
+    title: Title
+    text: Literal["prompt", "answer", "caption"]
+
+
+class Embedding(Section):
+    model: str
+    dimensions: Annotated[int, Meta(gt=0)]
+    vectors: Annotated[list[Vector], Meta(max_length=5)]
+
+
+class Rule(Section):
+    action: Literal["drop", "flag", "keep"]
+    threshold: Annotated[float, Meta(gt=0)] | None = None
+
+
+class Origin(Section):
+    """Who made a part of the data, and on what terms."""
+
+    agent: Agent = "source"
+    by: Literal["human", "model"] | None = None
+    licence: str = "not stated"
+    non_commercial: bool = False
+
+
+class Settings(Section):
+    task: Literal["visit-bench", "vision-mix", "arena", "argilla"]
+    source: HubSource | None = None
+    guidelines: str = ""
+    columns: dict[str, str | list[str]] = {}
+    values: dict[str, list[str | int | bool]] = {}
+    fields: list[Field] = []
+    questions: list[Question] = []
+    metadata: list[Metadata] = []
+    embedding: Embedding | None = None
+    categories: dict[Name, Annotated[list[str], Meta(min_length=1)]] = {}
+    periods: list[Annotated[str, Meta(pattern=r"^\d{6}-\d{6}$")]] = []
+    checks: dict[Reason, Rule] = {}
+    origins: dict[str, Origin] = {}
+    prediction_agent: Agent = "source"
+    seed: int = 0
+    # In place of all the above, for a dataset that Argilla exported.
+    imported: Schema | None = None
+
+    def __post_init__(self) -> None:
+        vectors = self.embedding.vectors if self.embedding else []
+        names = [part.name for parts in (self.fields, self.questions, self.metadata, vectors) for part in parts]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"the name `{repeated[0]}` is used twice among fields, questions, metadata and vectors")
+        for reason, rule in self.checks.items():
+            if reason != "image-poor" and (rule.threshold or 0) > 1:
+                raise ValueError(f"`checks.{reason}.threshold` must be at most 1")
+
+    def action(self, reason: str) -> str:
+        return next((rule.action for name, rule in self.checks.items() if name == reason), "keep")
+
+    def threshold(self, reason: Reason) -> float:
+        rule = self.checks.get(reason)
+        return rule.threshold if rule and rule.threshold else DEFAULT_THRESHOLDS[reason]
+
+    def origin(self, name: str) -> Origin:
+        return self.origins.get(name) or self.origins.get("all") or Origin()
+
+
+def settings_path(task: str) -> Path:
+    path = BUNDLED / "settings" / f"{task}.yaml" if task in TASKS else Path(task)
+    if not path.is_file() or path.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(
+            f"Unknown task {task!r}. Give {', '.join(TASKS)}, a .yaml settings file or a folder that Argilla "
+            "exported, and then the source."
+        )
+    return path
+
+
+def load_settings(path: Path) -> Settings:
+    """Read a settings file. In the result, `guidelines` holds the text of the file that it names."""
+    try:
+        # BaseLoader leaves every scalar as text, so that the labels `true` and `no` stay labels.
+        document = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        settings = msgspec.convert(document, Settings, strict=False)
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    except msgspec.ValidationError as error:
+        problem = _with_entry_name(str(error), document)
+        raise InputError(f"{path}: {problem}. Compare it with the file that `workspace init` writes.") from error
+    if settings.task == "argilla":
+        raise InputError(f"{path}: `task` must be one of {', '.join(TASKS)}.")
+    if settings.guidelines:
+        settings.guidelines = _read_guidelines(path, settings.guidelines)
+    return settings
+
+
+def _with_entry_name(problem: str, document: dict[str, dict[str, object]]) -> str:
+    """msgspec writes `checks[...]` for an entry of a mapping: find which one it means."""
+    section, elided, _ = problem.rpartition("`$.")[2].partition("[...]")
+    if elided and isinstance(document.get(section), dict):
+        for key, value in document[section].items():
+            try:
+                msgspec.convert({"task": TASKS[0], section: {key: value}}, Settings, strict=False)
+            except msgspec.ValidationError:
+                problem = problem.replace("[...]", f".{key}", 1)
+                break
+    return problem.replace("`$.", "`")
+
+
+def _read_guidelines(settings_file: Path, name: str) -> str:
+    path = next((path for path in (settings_file.parent / name, BUNDLED / "guidelines" / name) if path.is_file()), None)
+    if path is None:
+        raise InputError(f"{settings_file}: `guidelines` names {name}, which is not beside it. Correct the path.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{settings_file}: the `guidelines` file {name} is not UTF-8. Save it as UTF-8.") from error
+    if len(text) > GUIDELINES_CHARACTERS:
+        raise InputError(
+            f"{settings_file}: the `guidelines` in {name} have {len(text):,} characters. "
+            f"Shorten them to Argilla's limit of {GUIDELINES_CHARACTERS:,}."
+        )
+    return text

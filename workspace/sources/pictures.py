@@ -1,0 +1,154 @@
+"""Finding the images that rows name: in a folder, or by download."""
+
+import ipaddress
+import os
+import socket
+import time
+from collections import Counter
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies
+
+import httpx
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+
+from workspace import limits
+
+ATTEMPTS = 3
+REDIRECTS = 5
+# After this many failed connections in a row a host counts as down, so that its other images fail at once.
+HOST_FAILURES = 12
+
+
+class MissingImageError(Exception):
+    """Says why, as the end of a sentence that starts with the image's name."""
+
+
+class _TransientError(MissingImageError):
+    pass
+
+
+def is_url(name: str) -> bool:
+    return name[:8].lower().startswith(("http://", "https://"))
+
+
+def last_part(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
+class ImageFolder:
+    def __init__(self, root: Path, search: bool) -> None:
+        """With `search`, an image is also found by its file name alone, anywhere under `root`."""
+        self._root = root.resolve()
+        self._search = search
+
+    def read(self, name: str) -> bytes:
+        for candidate in self._candidates(name):
+            try:
+                path = (self._root / candidate).resolve()
+                if path.is_relative_to(self._root) and path.is_file():
+                    with path.open("rb") as file:
+                        return file.read(min(path.stat().st_size, limits.IMAGE_BYTES + 1))
+            except (OSError, ValueError):
+                continue
+        raise MissingImageError("is not in the image folder")
+
+    def _candidates(self, name: str) -> list[str]:
+        path = name.partition("?")[0].partition("#")[0] if is_url(name) else name.replace("\\", "/")
+        spellings = list(dict.fromkeys([path, unquote(path)]))
+        if not self._search:
+            return spellings
+        # Longer endings first, so that train/1.jpg and val/1.jpg stay apart.
+        endings = ["/".join(parts[i:]) for parts in (s.split("/") for s in spellings) for i in range(len(parts))]
+        only = [paths[0] for s in spellings if len(paths := self._by_name.get(last_part(s), [])) == 1]
+        return endings + only
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for folder, _, names in os.walk(self._root):
+            for name in names:
+                paths.setdefault(name, []).append(f"{folder}/{name}")
+        return paths
+
+
+class Downloader:
+    def __init__(self, allow_private: bool) -> None:
+        self._allow_private = allow_private
+        self._failures: Counter[str] = Counter()
+
+    @cached_property
+    def _client(self) -> httpx.Client:
+        return httpx.Client(timeout=httpx.Timeout(20, connect=5), headers={"Accept-Encoding": "identity"})
+
+    def read(self, url: str) -> bytes:
+        retrying = Retrying(
+            retry=retry_if_exception_type(_TransientError),
+            stop=stop_after_attempt(ATTEMPTS),
+            wait=wait_exponential_jitter(0.3, jitter=0.3),
+            reraise=True,
+        )
+        try:
+            return retrying(self._fetch, url)
+        except (httpx.InvalidURL, httpx.HTTPError, ValueError) as error:
+            raise MissingImageError(f"has an address that cannot be fetched ({error})") from error
+
+    def _fetch(self, address: str) -> bytes:
+        host = urlsplit(address).netloc
+        if self._failures[host] >= HOST_FAILURES:
+            raise MissingImageError("was not downloaded, since its host does not answer")
+        url, deadline = httpx.URL(address), time.monotonic() + limits.DOWNLOAD_SECONDS
+        try:
+            for _ in range(REDIRECTS + 1):
+                response = self._client.send(self._request(url), stream=True)
+                self._failures[host] = 0
+                try:
+                    if not response.has_redirect_location:
+                        return _body(response, deadline)
+                finally:
+                    response.close()
+                url = url.join(response.headers["Location"])
+        except (httpx.TransportError, socket.gaierror) as error:
+            self._failures[host] += 1
+            raise _TransientError(f"could not be downloaded ({error or type(error).__name__})") from error
+        raise MissingImageError(f"redirects more than {REDIRECTS} times")
+
+    def _request(self, url: httpx.URL) -> httpx.Request:
+        if url.scheme not in ("http", "https"):
+            raise MissingImageError("redirects to something other than a web address")
+        if self._allow_private:
+            return self._client.build_request("GET", url)
+        host = url.raw_host.decode()
+        addresses = [str(info[4][0]) for info in sorted(socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))]
+        if not all(map(is_public, addresses)):
+            raise MissingImageError("is at a private address; pass --allow-private-urls to fetch it")
+        if url.scheme in getproxies():
+            return self._client.build_request("GET", url)
+        # Connect to the address that was checked: a second look-up could give another.
+        return self._client.build_request(
+            "GET",
+            url.copy_with(host=addresses[0]),
+            headers={"Host": url.netloc.decode()},
+            extensions={"sni_hostname": host},
+        )
+
+
+def is_public(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return parsed.is_global and not parsed.is_multicast
+
+
+def _body(response: httpx.Response, deadline: float) -> bytes:
+    if response.status_code != httpx.codes.OK:
+        transient = response.status_code == httpx.codes.TOO_MANY_REQUESTS or response.is_server_error
+        raise (_TransientError if transient else MissingImageError)(f"was answered with HTTP {response.status_code}")
+    body = bytearray()
+    for chunk in response.iter_raw():
+        body += chunk
+        if len(body) > limits.IMAGE_BYTES:
+            raise MissingImageError(f"is larger than the limit of {limits.IMAGE_BYTES // limits.MEBIBYTE} MiB")
+        if time.monotonic() > deadline:
+            raise MissingImageError(f"took more than {limits.DOWNLOAD_SECONDS} seconds to download")
+    return bytes(body)

@@ -1,0 +1,19 @@
+"""What each kind of data means: row → item → record, and row + verdict → cleaned row."""
+
+from workspace.settings import Settings
+from workspace.tasks.arena import Arena
+from workspace.tasks.imported import Imported
+from workspace.tasks.task import Task
+from workspace.tasks.vision_mix import VisionMix
+from workspace.tasks.visit_bench import VisitBench
+
+TASKS: dict[str, type[Task]] = {
+    "visit-bench": VisitBench,
+    "vision-mix": VisionMix,
+    "arena": Arena,
+    "argilla": Imported,
+}
+
+
+def task_for(settings: Settings) -> Task:
+    return TASKS[settings.task](settings)

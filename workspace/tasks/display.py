@@ -1,0 +1,110 @@
+"""The HTML of a record's fields.
+
+No field of Argilla shows raw text safely. What does is HTML that we escape, on one line, in a markdown field: the
+markdown parser passes such a block through, and nothing in it is left for it or for KaTeX to interpret. Our own
+labels go in `<aside>`, which the search index leaves out.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
+
+CLOSE_ANSWERS = 75  # percent of characters in common; on answers further apart, marks are only noise
+LONGEST_COMPARED = 20_000
+
+_ENTITIES = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ('"', "&quot;"), ("\0", "\ufffd")] + [
+    (character, f"&#{ord(character)};") for character in "\n\r\t$\u2028\u2029"
+]
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.", re.DOTALL)
+_FENCED = re.compile(r"(^ {0,8}```.*?(?:^ {0,8}```[^\n]*\n?|\Z))", re.DOTALL | re.MULTILINE)
+_PANEL = "background:var(--bg-opacity-4);border-radius:6px;padding:8px 12px;min-width:0"
+_WARNING = "border-left:4px solid #e8a33d;background:#e8a33d26;padding:4px 10px;margin-bottom:8px"
+
+
+class ShownImage(NamedTuple):
+    """An image's URL, or why there is none."""
+
+    url: str = ""
+    problem: str = ""
+
+
+def escape(content: str) -> str:
+    for character, entity in _ENTITIES:
+        if character in content:
+            content = content.replace(character, entity)
+    return content
+
+
+def text(content: str) -> str:
+    return _as_written(escape(content))
+
+
+def text_with_code(content: str) -> str:
+    """As written, with fenced code in a fixed-width font."""
+    style = "display:block;font:13px/1.4 monospace;background:var(--bg-opacity-6);padding:6px;border-radius:4px"
+    pieces = enumerate(_FENCED.split(content))
+    return _as_written("".join(f'<samp style="{style}">{escape(p)}</samp>' if i % 2 else escape(p) for i, p in pieces))
+
+
+def compared(first: str, second: str) -> tuple[str, str]:
+    """Two answers, with the words that differ marked if they are close."""
+    if len(first) + len(second) > LONGEST_COMPARED or not fuzz.ratio(first, second, score_cutoff=CLOSE_ANSWERS):
+        return text(first), text(second)
+    words = _WORD.findall(first), _WORD.findall(second)
+    marked: tuple[list[str], list[str]] = [], []
+    for tag, *bounds in Indel.opcodes(*words):
+        for side in (0, 1):
+            piece = escape("".join(words[side][bounds[2 * side] : bounds[2 * side + 1]]))
+            marked[side].append(piece if tag == "equal" or not piece else f"<mark>{piece}</mark>")
+    return _as_written("".join(marked[0])), _as_written("".join(marked[1]))
+
+
+def label(words: str) -> str:
+    return f'<aside style="font-size:12px;font-weight:600;opacity:.7">{escape(words)}</aside>'
+
+
+def notice(words: str) -> str:
+    return f'<aside style="{_WARNING}">{escape(words)}</aside>'
+
+
+def panel(title: str, body: str) -> str:
+    return f'<div style="{_PANEL}">{label(title)}{body}</div>'
+
+
+def side_by_side(first: str, second: str) -> str:
+    return f'<div style="display:grid;grid-template-columns:1fr 1fr;gap:12px">{first}{second}</div>'
+
+
+def stack(blocks: Iterable[str]) -> str:
+    return f'<div style="display:grid;gap:8px">{"".join(blocks)}</div>'
+
+
+def folded(warning: str, body: str) -> str:
+    summary = f'<summary style="{_WARNING};cursor:pointer"><aside style="display:inline">{escape(warning)}</aside>'
+    return f"<details>{summary}</summary>{body}</details>"
+
+
+def gallery(images: Sequence[ShownImage], height: int) -> str:
+    """Images in rows whose total height is about `height`, so that what follows them stays on the screen."""
+    if not images:
+        return ""
+    each = height if len(images) == 1 else height * 2 // 3 if len(images) == 2 else height * 2 // 5
+    tiles = [_image(image, each) for image in images]
+    if len(tiles) > 1:
+        tiles = [f"<div>{label(f'Image {number}')}{tile}</div>" for number, tile in enumerate(tiles, 1)]
+    return f'<div style="display:flex;flex-wrap:wrap;gap:8px">{"".join(tiles)}</div>'
+
+
+def _image(image: ShownImage, height: int) -> str:
+    if not image.url:
+        return notice(image.problem)
+    tag = f'<img src="{image.url}" alt="The image to judge" style="max-height:{height}px;display:block">'
+    # Browsers refuse to open a data: URL in a tab.
+    return tag if image.url.startswith("data:") else f'<a href="{image.url}" title="Open at full size">{tag}</a>'
+
+
+def _as_written(escaped: str) -> str:
+    return f'<div style="white-space:pre-wrap">{escaped}</div>'

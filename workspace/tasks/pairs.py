@@ -1,0 +1,21 @@
+"""What the tasks that compare two sides share."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from workspace.model import PREFERENCE, Item, Picture
+from workspace.tasks.cells import item_id
+from workspace.tasks.task import Task
+
+
+class PairTask(Task):
+    question_labels: ClassVar = {PREFERENCE: ("a", "b", "tie", "both-bad", "unusable")}
+
+    def preferred_answer(self, item: Item) -> str:
+        return item.answers[self.source_labels(item).get(PREFERENCE) == "b"]
+
+
+def shuffle(pictures: Sequence[Picture], context: str, first: Sequence[str], second: Sequence[str]) -> tuple[str, bool]:
+    """The id of an unordered pair, and whether its row's first side is shown as B. The id alone picks side A."""
+    identity = item_id(pictures, context, sorted([tuple(first), tuple(second)]))
+    return identity, (tuple(first) > tuple(second)) != (int(identity[-1], 16) % 2 == 1)
