@@ -71,6 +71,22 @@ class Response(Struct, gc=False):
     # Imported without a status, and so held as a draft.
     unproven: bool = False
 
+    @classmethod
+    def from_argilla(
+        cls, item_id: str, user_id: str, status: ResponseStatus, wrapped: Json | None, username: str, at: datetime
+    ) -> "Response":
+        values = {question: answer["value"] for question, answer in (wrapped or {}).items()}
+        return cls(item_id, user_id, status, values, username, at)
+
+    def wrapped(self) -> Json:
+        """The values as Argilla stores them."""
+        return {question: {"value": value} for question, value in self.values.items()}
+
+
+def imported_username(user_id: str) -> str:
+    """Argilla's exports identify annotators only by id."""
+    return f"imported-{user_id[:6]}{user_id[-6:]}"
+
 
 class Vote(Struct, array_like=True, gc=False):
     item_id: str
@@ -164,6 +180,20 @@ class Schema(Struct):
     # Kept as the dataset's own metadata, so that another home can read a remote dataset.
     recipe: Json | None = None
 
+    def dataset_attributes(self) -> Json:
+        return {
+            "guidelines": self.guidelines,
+            "distribution": {"strategy": "overlap", "min_submitted": self.overlap},
+            "metadata": {"workspace": self.recipe},
+        }
+
+
+def changed_parts(before: Schema, after: Schema) -> Iterator[tuple[str, str, Json | None]]:
+    """The kind, name and new form of each part that differs. A part that was removed has None."""
+    for kind in ("fields", "questions", "metadata", "vectors"):
+        old, new = ({part["name"]: part for part in getattr(schema, kind)} for schema in (before, after))
+        yield from ((kind, name, new.get(name)) for name in old | new if old.get(name) != new.get(name))
+
 
 class Store(Protocol):
     """One Argilla dataset, in the home's database or on someone else's server."""
@@ -183,15 +213,15 @@ class Store(Protocol):
     def record_ids(self) -> set[str]: ...
 
     def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
-        """Add or update records. Yield each batch once it is stored, with the cause for each id that was refused.
-
-        A response is added only where that person has none, or has a draft with the same values.
-        """
+        """Add or update records. Yield each batch once it is stored, with the cause for each id refused."""
 
     def remove(self, item_ids: Collection[str]) -> None: ...
 
     def responses(self) -> list[Response]:
         """Every response, oldest first."""
+
+    def tally(self) -> dict[str, int]:
+        """Records that are `pending` and `completed`, and responses by status."""
 
     def image_url(self, sha: str, path: Path) -> str: ...
 

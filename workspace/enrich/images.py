@@ -66,6 +66,13 @@ def preview(path: Path, side: int, quality: int = 70) -> bytes:
     return encoded.getvalue()
 
 
+def browser_ready(path: Path) -> tuple[bytes, str]:
+    """An image's own bytes with their true media type, which its name often is not. Browsers do not show TIFF."""
+    with Image.open(path, formats=FORMATS) as image:
+        kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
+    return (preview(path, 4096, 90), "image/jpeg") if kind == "tiff" else (path.read_bytes(), f"image/{kind}")
+
+
 def data_url(content: bytes, kind: str = "JPEG") -> str:
     return f"data:image/{kind.lower()};base64,{base64.b64encode(content).decode()}"
 

@@ -1,0 +1,129 @@
+"""Connections and transactions on Argilla's SQLite database."""
+
+import itertools
+import os
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeVar
+
+import msgspec
+
+from workspace.errors import WorkspaceError
+from workspace.home import Home
+
+T = TypeVar("T")
+
+LOCK_WAIT_SECONDS = 120
+ACTIVE_SECONDS = 600
+ROWS_WHEN_ALONE = 500
+ROWS_BESIDE_PEOPLE = 40
+
+_writers = threading.Lock()
+_ticks = itertools.count()
+
+
+def create_if_missing(home: Home) -> None:
+    if home.database.exists():
+        return
+    with home.lock("database"):
+        # Argilla reads its settings at import. In a process of its own, that leaves this one free to use any home.
+        command = [sys.executable, "-m", "workspace.embedded.server.create", str(home.path)]
+        if not home.database.exists() and (run := subprocess.run(command, capture_output=True, text=True)).returncode:
+            cause = run.stderr.strip().rpartition("\n")[2]
+            raise WorkspaceError(f"Cannot create {home.database}: {cause}. Check the disk and the installation.")
+
+
+def connect(home: Home) -> sqlite3.Connection:
+    create_if_missing(home)
+    db = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    # FULL syncs the log at every commit, so that an acknowledged answer survives a power cut.
+    db.executescript(
+        """
+        PRAGMA foreign_keys = ON;
+        PRAGMA synchronous = FULL;
+        PRAGMA temp_store = MEMORY;
+        PRAGMA journal_size_limit = 134217728;
+        """
+    )
+    return db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    with _writers:
+        _begin(db)
+        with db:
+            yield
+
+
+def _begin(db: sqlite3.Connection) -> None:
+    """SQLite's own wait backs off to 100 ms, and so sleeps through the gaps that a bulk writer leaves."""
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    db.execute("PRAGMA busy_timeout = 0")
+    try:
+        while True:
+            try:
+                db.execute("BEGIN IMMEDIATE")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.001)
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
+
+
+def in_turns(db: sqlite3.Connection, things: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Slices for one transaction each. While people are working they are small, with a pause after each."""
+    start = 0
+    while start < len(things):
+        busy = scalar(db, "SELECT count(*) FROM ws_visits WHERE seen > ?", time.time() - ACTIVE_SECONDS)
+        size, began = ROWS_BESIDE_PEOPLE if busy else ROWS_WHEN_ALONE, time.monotonic()
+        yield things[start : start + size]
+        start += size
+        time.sleep(min(time.monotonic() - began, 0.05) if busy else 0.002)
+
+
+def scalar(db: sqlite3.Connection, query: str, *parameters: Any) -> Any:
+    row = db.execute(query, parameters).fetchone()
+    return row[0] if row else None
+
+
+def insert(db: sqlite3.Connection, table: str, **values: Any) -> str:
+    """Add a row to one of Argilla's tables, and return its id."""
+    moment = now()
+    row = {"id": new_id(), "inserted_at": moment, "updated_at": moment} | values
+    columns = ", ".join(f'"{name}"' for name in row)
+    db.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})", _cells(row.values()))
+    return row["id"]
+
+
+def update(db: sqlite3.Connection, table: str, row_id: str, **values: Any) -> None:
+    row = values | {"updated_at": now()}
+    assignments = ", ".join(f'"{name}" = ?' for name in row)
+    db.execute(f"UPDATE {table} SET {assignments} WHERE id = ?", [*_cells(row.values()), row_id])
+
+
+def new_id() -> str:
+    """A UUID that starts with the time, so that bulk inserts append to Argilla's indexes and do not scatter."""
+    random = os.urandom(8).hex()
+    return f"{time.time_ns() // 1_000_000:012x}4{next(_ticks) % 4096:03x}a{random[1:]}"
+
+
+def now(microseconds_later: int = 0) -> str:
+    moment = datetime.now(UTC) + timedelta(microseconds=microseconds_later)
+    return moment.isoformat(" ", "microseconds")[:-6]
+
+
+def as_json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _cells(values: Iterable[Any]) -> list[Any]:
+    return [as_json(value) if isinstance(value, dict | list) else value for value in values]

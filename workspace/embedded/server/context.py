@@ -1,0 +1,26 @@
+"""The home that this process serves, and its connections."""
+
+import sqlite3
+import threading
+from functools import cache
+
+from argilla_server.settings import settings
+
+from workspace.embedded.database import connect
+from workspace.home import Home
+
+_local = threading.local()
+
+
+@cache
+def home() -> Home:
+    return Home(settings.home_path)
+
+
+def db() -> sqlite3.Connection:
+    """This thread's connection."""
+    if not hasattr(_local, "db"):
+        _local.db = connect(home())
+        # Above a bulk writer's threshold, so that it checkpoints its own pages and no annotator waits for that.
+        _local.db.execute("PRAGMA wal_autocheckpoint = 16000")
+    return _local.db

@@ -1,0 +1,114 @@
+"""Routes that stand in front of stock ones which would leak, lose or stall."""
+
+from typing import Any
+from uuid import UUID
+
+from argilla_server.api.handlers.v1 import records as stock_records
+from argilla_server.api.handlers.v1 import users as stock_users
+from argilla_server.api.handlers.v1.datasets import datasets as stock_datasets
+from argilla_server.api.handlers.v1.datasets import records as stock_search
+from argilla_server.api.policies.v1 import DatasetPolicy, UserPolicy, authorize
+from argilla_server.api.schemas.v1.datasets import Dataset as DatasetSchema
+from argilla_server.api.schemas.v1.records import Record as RecordSchema
+from argilla_server.api.schemas.v1.records import SearchRecordsQuery, SearchRecordsResult
+from argilla_server.api.schemas.v1.users import User as UserSchema
+from argilla_server.database import get_async_db
+from argilla_server.errors import ForbiddenOperationError
+from argilla_server.errors.future import NotFoundError, NotUniqueError, UnprocessableEntityError
+from argilla_server.models import Dataset
+from argilla_server.webhooks.v1.datasets import build_dataset_event
+from fastapi import APIRouter, Depends, Query, Request
+from starlette.concurrency import run_in_threadpool
+
+from workspace.embedded.database import scalar
+from workspace.embedded.server.auth import signed_in
+from workspace.embedded.server.context import db, home
+from workspace.embedded.server.engine import Engine
+from workspace.embedded.store import LocalStore
+from workspace.home.dataset import Location
+
+router = APIRouter()
+
+
+@router.get("/records/{record_id}", response_model=None)
+async def get_record(request: Request, record_id: UUID, session: Any = Depends(get_async_db)) -> Any:
+    """The stock route gives an annotator everyone's answers and all hidden metadata."""
+    actor = signed_in(request)
+    stored = await stock_records.get_record(db=session, record_id=record_id, current_user=actor)
+    for vector in stored.vectors:
+        await vector.awaitable_attrs.vector_settings
+    record = RecordSchema.model_validate(stored)
+    if actor.role == "annotator":
+        visible = _visible_metadata(record.dataset_id)
+        record.responses = [response for response in record.responses if response.user_id == actor.id]
+        record.metadata = record.metadata and {k: v for k, v in record.metadata.items() if k in visible}
+    return record.model_dump(mode="json")
+
+
+@router.post("/me/datasets/{dataset_id}/records/search", response_model=SearchRecordsResult, response_model_exclude_unset=True)
+async def search(
+    request: Request,
+    dataset_id: UUID,
+    body: SearchRecordsQuery,
+    include: Any = Depends(stock_search.parse_record_include_param),
+    offset: int = Query(0, ge=0),
+    limit: int = Query(stock_search.LIST_DATASET_RECORDS_LIMIT_DEFAULT, ge=1, le=stock_search.LIST_DATASET_RECORDS_LIMIT_LE),
+    session: Any = Depends(get_async_db),
+) -> Any:
+    """The stock route lets an annotator filter and sort on hidden metadata."""
+    actor = signed_in(request)
+    parts = [*((body.filters and body.filters.and_) or []), *(body.sort or [])]
+    used = {part.scope.metadata_property for part in parts if part.scope.entity == "metadata"}
+    if actor.role == "annotator" and used - _visible_metadata(dataset_id):
+        raise ForbiddenOperationError()
+    return await stock_search.search_current_user_dataset_records(
+        db=session,
+        search_engine=Engine(),
+        telemetry_client=None,
+        dataset_id=dataset_id,
+        body=body,
+        include=include,
+        offset=offset,
+        limit=limit,
+        current_user=actor,
+    )
+
+
+@router.delete("/users/{user_id}", response_model=UserSchema)
+async def delete_user(request: Request, user_id: UUID, session: Any = Depends(get_async_db)) -> Any:
+    actor = signed_in(request)
+    await authorize(actor, UserPolicy.delete)
+    if answers := scalar(db(), "SELECT count(*) FROM responses WHERE user_id = ?", user_id.hex):
+        raise NotUniqueError(f"Deleting this user would delete {answers} answers. Use `workspace users disable`.")
+    return await stock_users.delete_user(db=session, user_id=user_id, current_user=actor)
+
+
+@router.delete("/datasets/{dataset_id}", response_model=DatasetSchema)
+async def delete_dataset(request: Request, dataset_id: UUID, session: Any = Depends(get_async_db)) -> Any:
+    """The stock route holds the write lock for the whole deletion."""
+    actor = signed_in(request)
+    dataset = await stock_datasets.get_dataset(db=session, dataset_id=dataset_id, current_user=actor)
+    await authorize(actor, DatasetPolicy.delete(dataset))
+    event = await build_dataset_event(session, "dataset.deleted", await Dataset.get_or_raise(session, dataset_id))
+    await run_in_threadpool(lambda: LocalStore(home(), dataset.name, Location("", dataset_id=dataset_id.hex)).delete())
+    await event.notify(session)
+    return dataset
+
+
+@router.post("/datasets/{dataset_id}/import")
+@router.post("/datasets/{dataset_id}/export")
+async def hub_job(request: Request) -> None:
+    """These would bypass the stored rows, and publish display HTML."""
+    signed_in(request)
+    raise UnprocessableEntityError("On this server, import with `workspace push` and export with `workspace export`.")
+
+
+@router.get("/jobs/{job_id}")
+async def job(request: Request, job_id: str) -> None:
+    signed_in(request)
+    raise NotFoundError(f"Job with id `{job_id}` not found")
+
+
+def _visible_metadata(dataset_id: UUID) -> set[str]:
+    query = "SELECT name FROM metadata_properties WHERE dataset_id = ? AND allowed_roles LIKE '%\"annotator\"%'"
+    return {name for (name,) in db().execute(query, [dataset_id.hex])}

@@ -1,0 +1,249 @@
+"""The store in the home's own database, whether or not the server is running.
+
+Argilla's Python for each record is what makes its own bulk route slow, so this writes the tables directly. A test
+holds what it writes to what the stock SDK would have written.
+"""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from workspace.embedded import accounts, index
+from workspace.embedded.database import as_json, connect, in_turns, insert, new_id, now, scalar, transaction, update
+from workspace.errors import InputError
+from workspace.home import Home
+from workspace.home.dataset import Location
+from workspace.model import Json, Record, Response, Schema, changed_parts
+
+TABLES = {"fields": "fields", "questions": "questions", "metadata": "metadata_properties", "vectors": "vectors_settings"}
+
+
+class LocalStore:
+    def __init__(self, home: Home, name: str, location: Location) -> None:
+        self._home = home
+        self._name = name
+        self._workspace = location.workspace
+        self._id = location.dataset_id
+
+    @cached_property
+    def db(self) -> sqlite3.Connection:
+        db = connect(self._home)
+        db.executescript("PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 8000")
+        return db
+
+    def locate(self) -> str | None:
+        # By id first, since a dataset can be renamed in the UI.
+        self._id = scalar(
+            self.db,
+            """
+            SELECT datasets.id FROM datasets JOIN workspaces ON workspaces.id = workspace_id
+            WHERE datasets.id = ?1 OR (datasets.name = ?2 AND workspaces.name = ?3) ORDER BY datasets.id IS NOT ?1
+            """,
+            self._id,
+            self._name,
+            self._workspace,
+        )
+        return self._id
+
+    def recipe(self) -> Json | None:
+        metadata = scalar(self.db, "SELECT metadata FROM datasets WHERE id = ?", self._id)
+        return (json.loads(metadata or "null") or {}).get("workspace")
+
+    def create(self, schema: Schema) -> None:
+        with transaction(self.db):
+            self._id = insert(
+                self.db,
+                "datasets",
+                name=self._name,
+                status="ready",
+                allow_extra_metadata=True,
+                workspace_id=accounts.ensure_workspace(self.db, self._workspace),
+                last_activity_at=now(),
+                **schema.dataset_attributes(),
+            )
+            self._apply_parts(Schema([], []), schema)
+
+    def update(self, before: Schema, after: Schema) -> None:
+        was = before.dataset_attributes()
+        with transaction(self.db):
+            changed = {name: value for name, value in after.dataset_attributes().items() if value != was[name]}
+            update(self.db, "datasets", str(self._id), **changed)
+            self._apply_parts(before, after)
+
+    def count(self) -> int:
+        return scalar(self.db, "SELECT sum(count) FROM ws_counts WHERE d = ? AND user_id = ''", self._d) or 0
+
+    def record_ids(self) -> set[str]:
+        return {row[0] for row in self.db.execute("SELECT external_id FROM records WHERE +dataset_id = ?", [self._id])}
+
+    def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
+        for batch in batches:
+            for records in in_turns(self.db, batch):
+                with transaction(self.db):
+                    self._write(records)
+                    index.apply_some(self.db)
+            yield batch, {}
+
+    def remove(self, item_ids: Collection[str]) -> None:
+        for some in in_turns(self.db, list(item_ids)):
+            with transaction(self.db):
+                self.db.executemany("DELETE FROM records WHERE id = ?", ([i] for i in self._known(some).values()))
+
+    def responses(self) -> list[Response]:
+        rows = self.db.execute(
+            """
+            SELECT coalesce(records.external_id, records.id), users.id, responses.status, responses."values",
+                users.username, responses.updated_at
+            FROM ws_answers CROSS JOIN ws_records USING (n) CROSS JOIN records ON records.id = ws_records.record_id
+            CROSS JOIN responses ON responses.record_id = records.id AND responses.user_id = ws_answers.user_id
+            CROSS JOIN users ON users.id = responses.user_id
+            WHERE ws_answers.d = ? ORDER BY responses.updated_at, responses.rowid
+            """,
+            [self._d],
+        )
+        return [
+            Response.from_argilla(item, user, status, json.loads(values or "null"), name, datetime.fromisoformat(at))
+            for item, user, status, values, name, at in rows
+        ]
+
+    def tally(self) -> dict[str, int]:
+        return dict(self.db.execute("SELECT status, sum(count) FROM ws_counts WHERE d = ? GROUP BY 1", [self._d]))
+
+    def image_url(self, sha: str, path: Path) -> str:
+        return f"/pictures/{sha}/{self._home.image_token(sha)}"
+
+    def rank(self, ranks: Mapping[str, float]) -> None:
+        query = "SELECT record_id, rank FROM ws_records WHERE d = ?1 AND rank < 0 OR d = ?1 AND rank > 0"
+        current = dict(self.db.execute(query, [self._d]))
+        wanted = dict.fromkeys(current, 0.0) | {record: ranks[item] for item, record in self._known(ranks).items()}
+        changes = [(rank, record) for record, rank in wanted.items() if rank != current.get(record, 0)]
+        for some in in_turns(self.db, [changes[start : start + 10] for start in range(0, len(changes), 10)]):
+            with transaction(self.db):
+                self.db.executemany("UPDATE ws_records SET rank = ? WHERE record_id = ?", (c for s in some for c in s))
+
+    def assign(self, username: str, item_ids: Collection[str]) -> int:
+        """Give a person those of the items that still need their answer, in place of what they had."""
+        user = accounts.user_id(self.db, username)
+        if scalar(self.db, "SELECT 1 FROM ws_disabled WHERE user_id = ?", user):
+            raise InputError(f"{username} is disabled. Enable the account with `workspace users reset {username}`.")
+        with transaction(self.db):
+            accounts.join(self.db, user, scalar(self.db, "SELECT workspace_id FROM datasets WHERE id = ?", self._id))
+            self.db.execute("DELETE FROM ws_assignments WHERE d = ? AND user_id = ?", [self._d, user])
+        records = list(self._known(item_ids).values())
+        for some in in_turns(self.db, [records[start : start + 20] for start in range(0, len(records), 20)]):
+            with transaction(self.db):
+                self.db.execute(
+                    """
+                    INSERT INTO ws_assignments SELECT n, ?1, d FROM ws_records
+                    WHERE record_id IN (SELECT value FROM json_each(?2)) AND status = 'pending' AND NOT EXISTS (
+                        SELECT 1 FROM ws_answers WHERE n = ws_records.n AND user_id = ?1 AND status != 'draft')
+                    """,
+                    [user, as_json([record for group in some for record in group])],
+                )
+        return scalar(self.db, "SELECT count(*) FROM ws_assignments WHERE d = ? AND user_id = ?", self._d, user)
+
+    def delete(self) -> None:
+        """In many short transactions, so that people working on other datasets are not held up."""
+        d = self._d
+        for some in in_turns(self.db, self.db.execute("SELECT record_id FROM ws_records WHERE d = ?", [d]).fetchall()):
+            with transaction(self.db):
+                self.db.executemany("DELETE FROM records WHERE id = ?", some)
+                self.db.execute("DELETE FROM ws_queued_text WHERE d = ?", [d])
+        with transaction(self.db):
+            self.db.execute("DELETE FROM datasets WHERE id = ?", [self._id])
+            self.db.execute(f"DROP TABLE IF EXISTS {index.text_table(d)}")
+
+    @property
+    def _d(self) -> int:
+        return scalar(self.db, "SELECT d FROM ws_datasets WHERE dataset_id = ?", self._id)
+
+    def _ids(self, table: str) -> dict[str, str]:
+        return dict(self.db.execute(f"SELECT name, id FROM {table} WHERE dataset_id = ?", [self._id]))
+
+    def _known(self, item_ids: Iterable[str]) -> dict[str, str]:
+        """Argilla's ids for those of the items that have records."""
+        query = """
+            SELECT external_id, records.id FROM json_each(?) AS wanted
+            CROSS JOIN records ON external_id = wanted.value AND dataset_id = ?
+        """
+        return dict(self.db.execute(query, [as_json(list(item_ids)), self._id]))
+
+    def _apply_parts(self, before: Schema, after: Schema) -> None:
+        for kind, name, part in changed_parts(before, after):
+            table, existing = TABLES[kind], self._ids(TABLES[kind]).get(name)
+            if part is None:
+                self.db.execute(f"DELETE FROM {table} WHERE id = ?", [existing])
+                continue
+            values = dict(part)
+            if kind == "metadata":
+                values["allowed_roles"] = ["admin", "annotator"] if values.pop("visible_for_annotators") else ["admin"]
+            if existing:
+                update(self.db, table, existing, **values)
+            else:
+                insert(self.db, table, dataset_id=self._id, **values)
+
+    def _write(self, records: Sequence[Record]) -> None:
+        db, moment = self.db, now()
+        questions, vector_settings = self._ids("questions"), self._ids("vectors_settings")
+        existing = self._known(record.id for record in records)
+        ids = {record.id: new_id() for record in records if record.fields and record.id not in existing} | existing
+        # A record deleted in Argilla since it was listed is left for the next push to add again.
+        records = [record for record in records if record.id in ids]
+        db.executemany(
+            """
+            INSERT INTO records (id, external_id, dataset_id, fields, metadata, inserted_at, updated_at)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+            """,
+            (
+                (ids[record.id], record.id, self._id, as_json(record.fields), as_json(record.metadata), now(number))
+                for number, record in enumerate(records)
+                if record.id not in existing
+            ),
+        )
+        old = [record for record in records if record.id in existing]
+        db.executemany(
+            "UPDATE records SET fields = coalesce(?, fields), metadata = coalesce(?, metadata), updated_at = ? WHERE id = ?",
+            ((_json_or_null(r.fields), _json_or_null(r.metadata), moment, ids[r.id]) for r in old),
+        )
+        db.executemany("DELETE FROM suggestions WHERE record_id = ?", ([ids[r.id]] for r in old if r.suggestions is not None))
+        db.executemany(
+            """
+            INSERT INTO suggestions (id, record_id, question_id, value, score, agent, type, inserted_at, updated_at)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8)
+            """,
+            (
+                (new_id(), ids[record.id], questions[name], as_json(s.value), as_json(s.score), s.agent, s.type, moment)
+                for record in records
+                for name, s in (record.suggestions or {}).items()
+            ),
+        )
+        db.executemany(
+            """
+            INSERT INTO vectors (id, record_id, vector_settings_id, value, inserted_at, updated_at)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?5)
+            ON CONFLICT (record_id, vector_settings_id) DO UPDATE SET value = ?4, updated_at = ?5
+            """,
+            (
+                (new_id(), ids[record.id], vector_settings[name], as_json(vector), moment)
+                for record in records
+                for name, vector in record.vectors.items()
+                if name in vector_settings  # unless it was deleted in the settings page
+            ),
+        )
+        for response in (response for record in records for response in record.responses):
+            accounts.ensure_imported_user(db, response.user_id)
+            db.execute(
+                """
+                INSERT INTO responses (id, record_id, user_id, status, "values", inserted_at, updated_at)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+                ON CONFLICT (record_id, user_id) DO UPDATE SET status = ?4, "values" = ?5, updated_at = ?6
+                """,
+                [new_id(), ids[response.item_id], response.user_id, response.status, as_json(response.wrapped()), moment],
+            )
+
+
+def _json_or_null(value: Json | None) -> str | None:
+    return None if value is None else as_json(value)

@@ -1,0 +1,1 @@
+"""The store on someone else's Argilla server, through its REST API."""

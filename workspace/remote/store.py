@@ -1,0 +1,219 @@
+"""One dataset on any Argilla 2.8 server."""
+
+import secrets
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime
+from functools import cached_property, lru_cache
+from pathlib import Path
+from uuid import UUID
+
+import msgspec
+
+from workspace import limits
+from workspace.enrich.images import data_url, preview
+from workspace.enrich.workers import threads
+from workspace.errors import InputError, WorkspaceError
+from workspace.home.dataset import Location
+from workspace.model import Json, Record, Response, Schema, changed_parts, imported_username
+from workspace.remote.client import Client, RefusedError, ServerError
+
+BATCH_BYTES = 2 * limits.MEBIBYTE
+BATCH_RECORDS = 50
+CONCURRENT_BATCHES = 2
+PAGE_SIZES = (250, 331, 1000)
+PREVIEW_SIDE = 512
+PATHS = {"fields": "fields", "questions": "questions", "metadata": "metadata-properties", "vectors": "vectors-settings"}
+
+
+class RemoteStore:
+    def __init__(self, name: str, location: Location) -> None:
+        self._client = Client(str(location.api_url))
+        self._name = name
+        self._workspace = location.workspace
+        self._id = location.dataset_id
+        self._dataset: Json = {}
+
+    def locate(self) -> str | None:
+        datasets, workspace = self._client.items("/me/datasets"), self._workspace_id()
+        by_id = [dataset for dataset in datasets if dataset["id"] == self._id]
+        by_name = [d for d in datasets if (d["name"], d["workspace_id"]) == (self._name, workspace)]
+        self._dataset = next(iter(by_id + by_name), {})
+        self._id = self._dataset.get("id")
+        # A draft is one whose creation was interrupted. `create` finishes it.
+        return self._id if self._dataset.get("status") == "ready" or (self._id and not self.recipe()) else None
+
+    def recipe(self) -> Json | None:
+        return (self._dataset.get("metadata") or {}).get("workspace")
+
+    def create(self, schema: Schema) -> None:
+        if not self._id:
+            workspace = self._workspace_id() or self._client.call("POST", "/workspaces", {"name": self._workspace})["id"]
+            attributes = {"name": self._name, "workspace_id": workspace} | schema.dataset_attributes()
+            self._dataset = self._client.call("POST", "/datasets", attributes)
+            self._id = self._dataset["id"]
+        self._apply_parts(Schema([], []), schema)
+        self._client.call("PUT", f"/datasets/{self._id}/publish")
+
+    def update(self, before: Schema, after: Schema) -> None:
+        self._apply_parts(before, after)
+        was = before.dataset_attributes()
+        if changed := {name: value for name, value in after.dataset_attributes().items() if value != was[name]}:
+            self._client.call("PATCH", f"/datasets/{self._id}", changed)
+
+    def count(self) -> int:
+        return self._client.call("GET", f"/datasets/{self._id}/records", limit=1)["total"]
+
+    def record_ids(self) -> set[str]:
+        return {record["external_id"] for record in self._records()}
+
+    def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
+        questions = self._ids("questions")
+        with threads(CONCURRENT_BATCHES) as workers:
+            yield from workers.map(self._send, self._by_bytes(batches, questions))
+
+    def remove(self, item_ids: Collection[str]) -> None:
+        ids = [record["id"] for record in self._records() if record["external_id"] in item_ids]
+        for start in range(0, len(ids), 100):
+            self._client.call("DELETE", f"/datasets/{self._id}/records", ids=",".join(ids[start : start + 100]))
+
+    def responses(self) -> list[Response]:
+        responses = [
+            Response.from_argilla(
+                record["external_id"] or record["id"],
+                UUID(response["user_id"]).hex,
+                response["status"],
+                response["values"],
+                self._usernames.get(response["user_id"], response["user_id"]),
+                datetime.fromisoformat(response["updated_at"]),
+            )
+            for record in self._records(include="responses")
+            for response in record["responses"]
+        ]
+        return sorted(responses, key=lambda response: response.at or datetime.min)
+
+    def tally(self) -> dict[str, int]:
+        progress = self._client.call("GET", f"/datasets/{self._id}/progress")
+        counts = Counter({status: progress[status] for status in ("pending", "completed")})
+        for user in self._client.call("GET", f"/datasets/{self._id}/users/progress")["users"]:
+            counts.update(user["pending"])
+            counts.update(user["completed"])
+        return dict(counts)
+
+    def image_url(self, sha: str, path: Path) -> str:
+        return _inline_preview(path)
+
+    def rank(self, ranks: Mapping[str, float]) -> None:
+        """Another server orders its own queue."""
+
+    def delete(self) -> None:
+        self._client.call("DELETE", f"/datasets/{self._id}")
+
+    def _workspace_id(self) -> str | None:
+        return next((w["id"] for w in self._client.items("/me/workspaces") if w["name"] == self._workspace), None)
+
+    @cached_property
+    def _usernames(self) -> dict[str, str]:
+        users = self._client.items(f"/workspaces/{self._dataset['workspace_id']}/users")
+        me = self._client.call("GET", "/me")
+        users += self._client.items("/users") if me["role"] == "owner" else []
+        return {user["id"]: user["username"] for user in users}
+
+    def _ids(self, kind: str) -> dict[str, str]:
+        path = f"{'/me' if kind == 'metadata' else ''}/datasets/{self._id}/{PATHS[kind]}"
+        return {part["name"]: part["id"] for part in self._client.items(path)}
+
+    def _apply_parts(self, before: Schema, after: Schema) -> None:
+        for kind, name, part in changed_parts(before, after):
+            existing = self._ids(kind).get(name)
+            try:
+                if part and not existing:
+                    self._client.call("POST", f"/datasets/{self._id}/{PATHS[kind]}", part)
+                elif existing:
+                    self._client.call("PATCH" if part else "DELETE", f"/{PATHS[kind]}/{existing}", part)
+            except RefusedError as error:
+                raise InputError(
+                    f"{self._client.url} does not allow this change to `{kind}.{name}`: {error.detail}. "
+                    "Undo it, or push under a new --name."
+                ) from error
+
+    def _records(self, **query: str) -> Iterator[Json]:
+        """Every record once, from the database: a search's pages shift as people answer, and its index can lag.
+
+        Pages are ordered only by time of insertion, so a tie across a page's edge can hide a record. The total
+        reveals that, and pages of another size find it.
+        """
+        seen: set[str] = set()
+        for size in PAGE_SIZES:
+            offset, total = 0, 1
+            while offset < total:
+                page = self._client.call("GET", f"/datasets/{self._id}/records", offset=offset, limit=size, **query)
+                yield from (record for record in page["items"] if record["id"] not in seen)
+                seen.update(record["id"] for record in page["items"])
+                offset, total = offset + size, page["total"]
+            if len(seen) >= total:
+                return
+        raise WorkspaceError(f"The records of {self._name} kept changing while they were read. Try again.")
+
+    def _by_bytes(self, batches: Iterable[list[Record]], questions: dict[str, str]) -> Iterator[tuple[list[Record], list[Json]]]:
+        records: list[Record] = []
+        payloads: list[Json] = []
+        size = 0
+        for record in (record for batch in batches for record in batch):
+            payload = self._payload(record, questions)
+            length = len(msgspec.json.encode(payload))
+            if records and (size + length > BATCH_BYTES or len(records) == BATCH_RECORDS):
+                yield records, payloads
+                records, payloads, size = [], [], 0
+            records.append(record)
+            payloads.append(payload)
+            size += length
+        if records:
+            yield records, payloads
+
+    def _payload(self, record: Record, questions: dict[str, str]) -> Json:
+        payload: Json = {"external_id": record.id, "fields": record.fields, "metadata": record.metadata}
+        payload["vectors"] = record.vectors or None
+        if record.suggestions is not None:
+            payload["suggestions"] = [
+                msgspec.to_builtins(suggestion) | {"question_id": questions[name]}
+                for name, suggestion in record.suggestions.items()
+            ]
+        payload["responses"] = [
+            {"user_id": self._user(response.user_id), "status": response.status, "values": response.wrapped()}
+            for response in record.responses
+        ] or None
+        return {key: value for key, value in payload.items() if value is not None}
+
+    def _user(self, user_id: str) -> str:
+        """The id of an account for an imported annotator, made if the server does not know them."""
+        identity = str(UUID(user_id))
+        if identity not in self._usernames:
+            name = self._usernames[identity] = imported_username(user_id)
+            account = {"id": identity, "username": name, "first_name": name, "password": secrets.token_urlsafe(24)}
+            self._client.call("POST", "/users", account | {"role": "annotator"})
+        return identity
+
+    def _send(self, payloads: list[Json], attempts: int | None = None) -> dict[str, str]:
+        """Store a batch. One bad record fails all of it, so halve a refused batch until the bad ones stand alone."""
+        try:
+            stored = self._client.call("PUT", f"/datasets/{self._id}/records/bulk", {"items": payloads}, attempts)
+        except (RefusedError, ServerError) as error:
+            if isinstance(error, ServerError):
+                self.count()  # raises if the server fails whatever it is sent
+            elif error.status not in (400, 413, 422):
+                raise
+            if len(payloads) == 1:
+                return {payloads[0]["external_id"]: getattr(error, "detail", "the server answers HTTP 500 to it")}
+            half, attempts = len(payloads) // 2, 2 if isinstance(error, ServerError) else None
+            return self._send(payloads[:half], attempts) | self._send(payloads[half:], attempts)
+        for payload, record in zip(payloads, stored["items"], strict=True):
+            wanted = {suggestion["question_id"] for suggestion in payload.get("suggestions", record["suggestions"])}
+            if stale := [s["id"] for s in record["suggestions"] if s["question_id"] not in wanted]:
+                self._client.call("DELETE", f"/records/{record['id']}/suggestions", ids=",".join(stale))
+        return {}
+
+
+@lru_cache(64)  # rows that share a picture are usually neighbours
+def _inline_preview(path: Path) -> str:
+    return data_url(preview(path, PREVIEW_SIDE, quality=60))
