@@ -20,6 +20,32 @@ def silent(stage: str, done: int, total: int | None) -> None:
     """The `Progress` that shows nothing."""
 
 
+# Why a row can be left out of an export.
+REASONS = {
+    "invalid": "the row could not be read",
+    "duplicate": "a further row of an item, which adds nothing",
+    "merged": "a further row of an item, whose vote counts",
+    "image-missing": "an image was not found",
+    "image-broken": "an image is undecodable or cut short",
+    "image-poor": "an image is blank or tiny",
+    "empty-answer": "an answer is empty",
+    "identical-answers": "the two answers are the same",
+    "degenerate-answer": "the preferred answer loops or stops mid-sentence",
+    "contradiction": "the source prefers both sides of one pair",
+    "near-duplicate": "another item has the same picture, prompt and answers",
+    "paraphrase": "another item says much the same about the same picture",
+    "benchmark-leak": "it shows a benchmark's picture, or asks its prompt",
+    "flagged-unsafe": "the source's moderation flagged it",
+    "personal-data": "it holds an e-mail address, phone number or secret key",
+    "source-rating": "nobody judged it here, and the source's own raters failed it",
+    "rejected": "annotators rejected or discarded it",
+    "tie": "neither answer is better",
+    "disputed": "the votes are split",
+    "unreviewed": "nobody has judged it",
+    "filtered": "it is outside the slice that was asked for",
+    "unsupported": "the trainer's format cannot express it",
+}
+
 PREFERENCE = "preference"
 OTHER_SIDE = {"a": "b", "b": "a"}
 
@@ -93,6 +119,11 @@ class Vote(Struct, array_like=True, gc=False):
     voter: str
     question: str
     value: Any
+
+    @property
+    def from_source(self) -> bool:
+        """A source's judge is named "period/judge", and an annotator by their id in Argilla."""
+        return "/" in self.voter
 
 
 class Record(Struct, omit_defaults=True, gc=False):

@@ -43,10 +43,16 @@ class Match(NamedTuple):
     similarity: float
 
 
-def copies_between(left: Fingerprints, right: Fingerprints, threshold: float) -> list[Match]:
-    """Matches from an index in `left` to one in `right`, searched both ways since either can be the crop."""
-    backwards = [Match(first, second, score) for second, first, score in _search(right, left, threshold)]
-    return _search(left, right, threshold) + backwards
+def copies_of(originals: Fingerprints, pictures: Fingerprints, threshold: float) -> list[Match]:
+    """For each of `pictures` that is a copy of an original, a match from the original's index to its own."""
+    # Either can be the crop, so search both ways.
+    found = {own: Match(original, own, score) for own, original, score in _search(pictures, originals, threshold)}
+    # An original finds only its nearest copies, so repeat without those until it finds no more.
+    while True:
+        rest = np.setdiff1d(np.arange(len(pictures)), list(found))
+        if not (matches := _search(originals, pictures[rest], threshold)):
+            return list(found.values())
+        found |= {int(rest[own]): Match(original, int(rest[own]), score) for original, own, score in matches}
 
 
 def group_copies(fingerprints: Fingerprints, threshold: float) -> tuple[Indices, Vectors]:

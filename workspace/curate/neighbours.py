@@ -20,9 +20,8 @@ def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | N
     """
     best = np.full(len(probes), floor, np.float32)
     match = np.full(len(probes), -1)
-    rng = np.random.default_rng(0)
-    for _ in range(TREES if len(targets) > LEAF else 1):
-        for asking, held in _leaves(probes, targets, rng):
+    for leaf, held in _forest(probes, targets):
+        for asking in (leaf[start : start + 4096] for start in range(0, len(leaf), 4096)):
             cosines = probes[asking] @ targets[held].T
             if owners is not None:
                 cosines[owners[asking, None] == held] = -1
@@ -34,9 +33,18 @@ def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | N
     return np.column_stack([found, match[found]])
 
 
+def _forest(probes: Vectors, targets: Vectors) -> Iterator[tuple[Indices, Indices]]:
+    if len(targets) <= 4 * LEAF:  # one leaf costs less than the trees would, and misses nothing
+        yield np.arange(len(probes)), np.arange(len(targets))
+        return
+    rng = np.random.default_rng(0)
+    for _ in range(TREES):
+        yield from _leaves(probes, targets, rng)
+
+
 def _leaves(probes: Vectors, targets: Vectors, rng: np.random.Generator) -> Iterator[tuple[Indices, Indices]]:
     """Halve the targets along random directions until a leaf is small, and send each probe down with them."""
-    depth = int(np.ceil(np.log2(max(len(targets) / LEAF, 1))))
+    depth = int(np.ceil(np.log2(len(targets) / LEAF)))
     directions = rng.standard_normal((depth, targets.shape[1]), np.float32)
     probe_sides, target_sides = directions @ probes.T, directions @ targets.T
     stack = [(np.arange(len(probes)), np.arange(len(targets)), 0)]
@@ -45,7 +53,7 @@ def _leaves(probes: Vectors, targets: Vectors, rng: np.random.Generator) -> Iter
         if not len(asking) or not len(held):
             continue
         if level == depth:
-            yield from ((asking[start : start + 4096], held) for start in range(0, len(asking), 4096))
+            yield asking, held
             continue
         half = len(held) // 2
         held = held[np.argpartition(target_sides[level, held], half)]

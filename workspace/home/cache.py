@@ -23,6 +23,10 @@ class Cache:
         query = "SELECT key, value FROM entries WHERE key IN (SELECT value FROM json_each(?))"
         return dict(self._db.execute(query, [json.dumps(list(keys))]))
 
+    def lacking(self, keys: Iterable[str]) -> set[str]:
+        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT key FROM entries)"
+        return {key for (key,) in self._db.execute(query, [json.dumps(list(keys))])}
+
     def put(self, entries: Mapping[str, bytes]) -> None:
         with self._db:
             self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -48,6 +49,7 @@ class Manifest(Struct):
     against: list[str] = []
     review: Location | None = None
     sample: bool = False
+    trust_answers: bool = False
     items: int = 0
     # For each step, a digest of the inputs that it last finished with.
     done: dict[str, str] = {}
@@ -64,6 +66,7 @@ class Opinion(Struct):
     """What a model asked by `suggest` made of an item."""
 
     model: str
+    at: datetime
     labels: dict[str, str] = {}
     prediction: str | None = None
 

@@ -42,8 +42,8 @@ def remove(path: Path) -> None:
 
 
 def digest(*values: object) -> str:
-    """A short hash for noticing that inputs changed."""
-    return xxhash.xxh3_64_hexdigest(msgspec.json.encode(values, order="deterministic"))
+    """A hash for noticing that inputs changed."""
+    return xxhash.xxh3_128_hexdigest(msgspec.json.encode(values, order="deterministic"))
 
 
 class Journal:

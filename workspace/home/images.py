@@ -44,12 +44,12 @@ class Images:
         self._fingerprints.put({sha: fingerprint for sha, (_, fingerprint) in inspected.items() if fingerprint})
         self._facts.put({sha: msgspec.msgpack.encode(facts) for sha, (facts, _) in inspected.items()})
 
-    def read(self, sha: str, facts: ImageFacts) -> bytes:
+    def read(self, sha: str, size: int) -> bytes:
         try:
             content = self.path(sha).read_bytes()
         except FileNotFoundError:
             content = b""
-        if len(content) != facts.size:
+        if len(content) != size:
             raise WorkspaceError(f"{self.path(sha)} was lost or cut short. Push its source again to repair it.")
         return content
 

@@ -20,6 +20,7 @@ from workspace.tasks.task import UnsupportedError
 
 ONE_HOT = {"a": "winner-a", "b": "winner-b", "tie": "winner-tie"}
 WARNING = "Flagged by moderation: may be offensive. Click to read. / 不快な内容を含む可能性があります。クリックで表示。"
+_ROLES = ("user", "assistant")
 _PERIOD = re.compile(r"\d{6}-\d{6}")
 
 
@@ -38,6 +39,8 @@ class Arena(PairTask):
         *("winner", *ONE_HOT.values(), "judge", "turn", "period", "time", "moderation", "flagged", "other"),
     )
     field_names = ("conversations",)
+    has_source_votes = True
+    trainer_formats = ("trl", "llama-factory")
 
     def parse(self, cells: Cells, source: Source) -> Item:
         conversations = [_conversation(cells, side) for side in "ab"]
@@ -97,7 +100,7 @@ class Arena(PairTask):
         agrees = label == self.source_labels(item).get(PREFERENCE)
         return Outcome("confirmed" if agrees else "corrected", labels=verdict.labels)
 
-    def export_types(self, source: pa.Schema, with_margin: bool) -> pa.Schema:
+    def export_types(self, source: pa.Schema) -> pa.Schema:
         types = dict(zip(source.names, source.types, strict=True))
         roles = self.columns.match(tuple(source.names))[1]
         types |= {name: pa.int64() for role in ONE_HOT.values() for name in roles.get(role, [])}
@@ -117,10 +120,7 @@ class Arena(PairTask):
         return cells.row
 
     def example(self, item: Item, outcome: Outcome) -> Example:
-        label = outcome.labels.get(PREFERENCE)
-        if label not in ("a", "b"):
-            raise UnsupportedError("neither answer is preferred")
-        chosen, rejected = item.conversations if label == "a" else item.conversations[::-1]
+        chosen, rejected = item.conversations[::-1] if self.winner(outcome) else item.conversations
         pairs = enumerate(zip(chosen, rejected, strict=False))
         parting = next((i for i, (first, second) in pairs if first != second), min(len(chosen), len(rejected)) - 1)
         if not chosen[parting].role == rejected[parting].role == "assistant":
@@ -166,9 +166,6 @@ def _conversation(cells: Cells, side: str) -> list[Message]:
     if found[0].role == "assistant" or any(message.content is None for message in found):
         raise cells.error(role, "lacks a prompt or an answer")
     return [Message(message.role, message.content or "") for message in found]
-
-
-_ROLES = ("user", "assistant")
 
 
 def _texts(cells: Cells, role: str) -> list[str | None]:

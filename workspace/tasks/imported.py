@@ -84,7 +84,7 @@ class Imported(Task):
         changed = any(item.labels.get(name, label) != label for name, label in verdict.labels.items())
         return Outcome("corrected" if changed else "confirmed", labels=verdict.labels)
 
-    def export_types(self, source: pa.Schema, with_margin: bool) -> pa.Schema:
+    def export_types(self, source: pa.Schema) -> pa.Schema:
         types = dict(zip(source.names, source.types, strict=True))
         return pa.schema(types | dict.fromkeys(self.label_questions, pa.string()))
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from workspace.model import PREFERENCE, Item, Picture
+from workspace.model import PREFERENCE, Item, Outcome, Picture
 from workspace.tasks.cells import item_id
-from workspace.tasks.task import Task
+from workspace.tasks.task import Task, UnsupportedError
 
 
 class PairTask(Task):
@@ -13,6 +13,13 @@ class PairTask(Task):
 
     def preferred_answer(self, item: Item) -> str:
         return item.answers[self.source_labels(item).get(PREFERENCE) == "b"]
+
+    def winner(self, outcome: Outcome) -> int:
+        """The index of the preferred side, for formats that need one."""
+        label = outcome.labels.get(PREFERENCE)
+        if label not in ("a", "b"):
+            raise UnsupportedError("neither answer is preferred", "tie" if label in ("tie", "both-bad") else "unsupported")
+        return "ab".index(label)
 
 
 def shuffle(pictures: Sequence[Picture], context: str, first: Sequence[str], second: Sequence[str]) -> tuple[str, bool]:

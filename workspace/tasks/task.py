@@ -16,12 +16,17 @@ from workspace.tasks.cells import Cells, Columns
 from workspace.tasks.display import ShownImage
 
 IMAGE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
+IMAGE_TAG = "<image>"
 FINDINGS = "findings"
 CATEGORY = "instruction-category"
 
 
 class UnsupportedError(Exception):
     """An item cannot be expressed in a trainer's format. It is dropped with this detail."""
+
+    def __init__(self, detail: str, reason: str = "unsupported") -> None:
+        super().__init__(detail)
+        self.reason = reason
 
 
 class Task(ABC):
@@ -31,6 +36,8 @@ class Task(ABC):
     question_labels: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     # Whether other datasets are checked against this one for leaks.
     is_benchmark: ClassVar[bool] = False
+    has_source_votes: ClassVar[bool] = False
+    trainer_formats: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -110,11 +117,16 @@ class Task(ABC):
     def preferred_answer(self, item: Item) -> str:
         return item.answers[0] if item.answers else ""
 
+    def vector_text(self, item: Item, kind: str) -> str:
+        if kind == "answer":
+            return self.preferred_answer(item)
+        return " ".join(item.captions) if kind == "caption" else item.prompt.replace(IMAGE_TAG, " ").strip()
+
     @abstractmethod
     def decide(self, item: Item, verdict: Verdict) -> Outcome:
         """What votes make of an item, or with none, what the source does. Checks and discards are applied later."""
 
-    def export_types(self, source: pa.Schema, with_margin: bool) -> pa.Schema:
+    def export_types(self, source: pa.Schema) -> pa.Schema:
         return source
 
     @abstractmethod

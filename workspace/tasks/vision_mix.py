@@ -12,7 +12,7 @@ from workspace.tasks import display
 from workspace.tasks.cells import Cells
 from workspace.tasks.mix_layouts import LAYOUTS, read_pair
 from workspace.tasks.pairs import PairTask, shuffle
-from workspace.tasks.task import IMAGE, UnsupportedError
+from workspace.tasks.task import IMAGE
 
 CARD_TYPES = {
     "id": pa.int64(),
@@ -26,6 +26,7 @@ CARD_TYPES = {
 class VisionMix(PairTask):
     roles = ("id", "image", "image-path", "origin", "upstream-origin", *sorted(set().union(*LAYOUTS)), "other")
     field_names = ("prompt", "answers")
+    trainer_formats = ("trl", "llama-factory", "vision-llm-alignment")
 
     def parse(self, cells: Cells, source: Source) -> Item:
         pair = read_pair(cells, self.settings.seed)
@@ -71,7 +72,8 @@ class VisionMix(PairTask):
             case _:
                 return Outcome("rejected", "rejected", f"judged {label}", verdict.labels)
 
-    def export_types(self, source: pa.Schema, with_margin: bool) -> pa.Schema:
+    def export_types(self, source: pa.Schema) -> pa.Schema:
+        with_margin = "completions" in self.columns.match(tuple(source.names))[1]
         return pa.schema(CARD_TYPES | ({"margin": pa.float64()} if with_margin else {}))
 
     def export_row(self, row: Row, number: int, item: Item, outcome: Outcome, images: list[Json | None]) -> Row:
@@ -96,7 +98,5 @@ class VisionMix(PairTask):
         return item.swapped != (outcome.review == "corrected")
 
     def example(self, item: Item, outcome: Outcome) -> Example:
-        if outcome.labels.get(PREFERENCE) not in ("a", "b"):
-            raise UnsupportedError("neither answer is preferred")
-        chosen, rejected = item.answers[::-1] if self.exported_swapped(item, outcome) else item.answers
+        chosen, rejected = item.answers[::-1] if self.winner(outcome) else item.answers
         return Example([Message("user", item.prompt)], [Message("assistant", chosen)], [Message("assistant", rejected)])

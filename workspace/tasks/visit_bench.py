@@ -33,6 +33,7 @@ class VisitBench(Task):
     field_names = ("image", "instruction", CAPTION)
     question_labels: ClassVar = {**dict.fromkeys(RATINGS, ("true", "false")), PREDICTION: ()}
     is_benchmark = True
+    trainer_formats = ("trl", "llama-factory")
 
     def parse(self, cells: Cells, source: Source) -> Item:
         cells.require("image", "instruction", "caption")
@@ -94,7 +95,7 @@ class VisitBench(Task):
             return Outcome("disputed", "disputed", f"the votes are split on {split}", labels)
         return Outcome("confirmed", labels=labels)
 
-    def export_types(self, source: pa.Schema, with_margin: bool) -> pa.Schema:
+    def export_types(self, source: pa.Schema) -> pa.Schema:
         types = dict(zip(source.names, source.types, strict=True))
         types |= dict.fromkeys(self.columns.match(tuple(source.names))[1].get("image", []), IMAGE)
         if "images" in types:

@@ -1,0 +1,62 @@
+"""The dataset card of an export."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import jinja2
+import yaml
+
+from workspace.home.dataset import Manifest
+from workspace.model import REASONS, Json
+
+MARKER = "<!-- annotation-workspace export -->"
+
+
+class Counts(Protocol):
+    read: int
+    votes: int
+    splits: Counter[str]
+    reviews: Counter[str]
+    origins: Counter[str]
+    dropped: Counter[str]
+
+
+@dataclass
+class Card:
+    manifest: Manifest
+    subset: str
+    format: str
+    where: Mapping[str, object] | None
+    counts: Counts
+    leak_note: str
+    error_rates: Json | None
+
+    def licence_warnings(self) -> list[str]:
+        settings = self.manifest.settings
+        restricted = [name for name in self.counts.origins if settings.origin(name).non_commercial]
+        return [f"Non-commercial use only: rows from {', '.join(sorted(restricted))}."] if restricted else []
+
+
+def write_card(folder: Path, card: Card) -> None:
+    configs = []
+    for name, directory in (("default", "data"), ("dropped", "dropped"), ("votes", "votes")):
+        files = [(split, f"{directory}/{split}-*.parquet") for split in ("train", "test")]
+        if present := [{"split": split, "path": pattern} for split, pattern in files if any(folder.glob(pattern))]:
+            configs.append({"config_name": name, "data_files": present})
+    header = {"pretty_name": f"{card.manifest.name} ({card.subset})", "tags": ["argilla", "human-feedback"], "configs": configs}
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("workspace.formats", "."), trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters |= {"text": _as_text, "number": "{:,}".format, "percent": "{:.1%}".format}
+    body = environment.get_template("card.md.jinja").render(card=card, settings=card.manifest.settings, reasons=REASONS, marker=MARKER)
+    (folder / "README.md").write_text(f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{body}\n", encoding="utf-8")
+
+
+def _as_text(value: object) -> str:
+    """Names come from the data, and must not become Markdown or HTML."""
+    escaped = re.sub(r"[<>&|]", lambda match: f"&#{ord(match[0])};", " ".join(str(value).split()))
+    return re.sub(r"[\\`*\[\]$~]|\b_|_\b", r"\\\g<0>", escaped)

@@ -1,0 +1,109 @@
+"""What a format is given, and what formats share."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import pyarrow as pa
+
+from workspace.formats.parquet import Shards
+from workspace.model import Example, ImageFacts, Item, Json, Outcome, Response, Row, Schema
+from workspace.tasks.task import IMAGE_TAG, Task, UnsupportedError
+
+TAG_WITH_LINE_END = re.compile(rf"{IMAGE_TAG}\n|\n?{IMAGE_TAG}")
+
+
+@dataclass
+class Context:
+    folder: Path
+    name: str
+    task: Task
+    schema: Schema
+    source_types: pa.Schema
+    has_images: bool
+    read_image: Callable[[str, int], bytes]
+    metadata: Callable[[Item], Json]
+    vectors: Callable[[Item], Json]
+    responses: Mapping[str, list[Response]]
+
+
+class Kept(NamedTuple):
+    row: Row
+    number: int
+    item: Item
+    outcome: Outcome
+    images: list[ImageFacts | None]  # None where it is missing or broken
+
+    @property
+    def size(self) -> int:
+        return sum(facts.size for facts in self.images if facts) + len(self.item.prompt) + sum(map(len, self.item.answers))
+
+
+class Format(ExitStack):
+    """A writer, whose files are complete once its `with` block ends."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context = context
+        self._shards: dict[str, Shards] = {}
+        self._files: dict[str, IO[bytes]] = {}
+        self._copied: set[str] = set()
+
+    @abstractmethod
+    def add(self, kept: Kept, split: str) -> None:
+        """Write a row, or raise UnsupportedError before writing anything."""
+
+    def shards(self, split: str, schema: pa.Schema) -> Shards:
+        if split not in self._shards:
+            self._shards[split] = self.enter_context(Shards(self.context.folder / "data", split, schema))
+        return self._shards[split]
+
+    def file(self, name: str) -> IO[bytes]:
+        if name not in self._files:
+            path = self.context.folder / name
+            path.parent.mkdir(exist_ok=True)
+            self._files[name] = self.enter_context(path.open("wb"))
+        return self._files[name]
+
+    def image_cells(self, kept: Kept) -> list[Any]:
+        """Values for an Image feature, with the original bytes."""
+        return [
+            facts and {"bytes": self.context.read_image(picture.sha, facts.size), "path": picture.name or None}
+            for picture, facts in zip(kept.item.pictures, kept.images, strict=True)
+        ]
+
+    def image_files(self, kept: Kept) -> list[str]:
+        """Copy a row's images into the export, and return their paths in it."""
+        paths = []
+        for picture, facts in zip(kept.item.pictures, kept.images, strict=True):
+            assert facts is not None
+            path = f"images/{picture.sha[:2]}/{picture.sha[2:32]}.{facts.format.lower().replace('jpeg', 'jpg')}"
+            if path not in self._copied:
+                self._copied.add(path)
+                (self.context.folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (self.context.folder / path).write_bytes(self.context.read_image(picture.sha, facts.size))
+            paths.append(path)
+        return paths
+
+    def example(self, kept: Kept, reserved: tuple[str, ...] = (IMAGE_TAG,)) -> Example:
+        """A row as trainers take it, with exactly one tag in its prompt for each image.
+
+        A trainer reads the `reserved` tags as media wherever they stand, so a row whose text has others is refused.
+        """
+        if not all(kept.images):
+            raise UnsupportedError("an image is missing or broken")
+        example = self.context.task.example(kept.item, kept.outcome)
+        first, count = example.prompt[0], len(kept.images)
+        if count and first.content.count(IMAGE_TAG) != count:
+            first.content = f"{IMAGE_TAG}\n" * count + TAG_WITH_LINE_END.sub("", first.content)
+        messages = example.prompt + example.chosen + (example.rejected or [])
+        for tag in reserved:
+            if sum(message.content.count(tag) for message in messages) != (count if tag == IMAGE_TAG else 0):
+                raise UnsupportedError(f"the text holds {tag}, which the trainer would read as media")
+        if not all(message.content.strip() for message in messages):
+            raise UnsupportedError("a message is empty")
+        return example

@@ -1,0 +1,90 @@
+"""Rows to Parquet shards that `datasets` opens, with images as Image features."""
+
+import json
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from workspace import limits
+from workspace.home.rows import column
+from workspace.model import Row
+from workspace.tasks.task import IMAGE
+
+GROUP_ROWS = 2000
+GROUP_BYTES = 24 * limits.MEBIBYTE
+SHARD_BYTES = 500 * limits.MEBIBYTE
+
+
+class Shards(AbstractContextManager["Shards"]):
+    """Writes nothing for no rows, since `load_dataset` fails on an empty file."""
+
+    def __init__(self, folder: Path, split: str, schema: pa.Schema) -> None:
+        self.count = 0
+        self._folder = folder
+        self._split = split
+        images = {IMAGE: {"_type": "Image"}, pa.list_(IMAGE): [{"_type": "Image"}]}
+        features = {field.name: images[field.type] for field in schema if field.type in images}
+        self._schema = schema.with_metadata({"huggingface": json.dumps({"info": {"features": features}})})
+        self._heavy = [f"{name}{'' if kind == images[IMAGE] else '.list.element'}.bytes" for name, kind in features.items()]
+        self._rows: list[Row] = []
+        self._bytes = 0
+        self._shards = 0
+        self._file: Any = None
+        self._writer: Any = None
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
+
+    def add(self, row: Row, size: int = 0) -> None:
+        self._rows.append(row)
+        self.count += 1
+        self._bytes += size
+        if len(self._rows) == GROUP_ROWS or self._bytes > GROUP_BYTES:
+            self._flush()
+
+    def __exit__(self, error: object, *_: object) -> None:
+        with self._thread:
+            if error is None:
+                self._flush()
+                self._flush()  # waits for the last group
+        try:
+            self._close_shard()
+        except OSError:
+            if error is None:
+                raise
+
+    def _flush(self) -> None:
+        """Arrow encodes and writes one group, without the GIL, while Python builds the next."""
+        columns = [column([row.get(field.name) for row in self._rows], field.type) for field in self._schema]
+        table = pa.Table.from_arrays(columns, schema=self._schema)
+        self._rows, self._bytes = [], 0
+        if self._writing:
+            self._writing.result()
+        self._writing = self._thread.submit(self._write, table) if len(table) else None
+
+    def _write(self, table: pa.Table) -> None:
+        if self._writer is None:
+            self._folder.mkdir(exist_ok=True)
+            self._file = pa.OSFile(str(self._folder / f"{self._split}-{self._shards:05}.parquet"), "wb")
+            self._shards += 1
+            # Images are compressed already, and a dictionary stores once a picture that neighbouring rows share.
+            self._writer = pq.ParquetWriter(
+                self._file,
+                self._schema,
+                compression={field.name: "snappy" for field in self._schema if not pa.types.is_nested(field.type)},
+                use_dictionary=self._heavy,
+                dictionary_pagesize_limit=4 * GROUP_BYTES,
+                write_statistics=False,
+            )
+        self._writer.write_table(table)
+        if self._file.tell() > SHARD_BYTES:
+            self._close_shard()
+
+    def _close_shard(self) -> None:
+        if self._writer is not None:
+            writer, self._writer = self._writer, None
+            with self._file:
+                writer.close()

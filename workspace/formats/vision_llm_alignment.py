@@ -1,0 +1,23 @@
+"""Vision-LLM-Alignment's preference data: one JSON array, with image paths relative to the folder."""
+
+import json
+
+from workspace.formats.format import TAG_WITH_LINE_END, Format, Kept
+from workspace.tasks.task import IMAGE_TAG, UnsupportedError
+
+
+class VisionLlmAlignment(Format):
+    def add(self, kept: Kept, split: str) -> None:
+        if len(kept.images) != 1:
+            raise UnsupportedError("it takes exactly one image")
+        example = self.example(kept)
+        # It strips the letters of "USER:" and "ASSISTANT:" from a prompt's ends, so the tag has to come first.
+        prompt = f"{IMAGE_TAG}\n{TAG_WITH_LINE_END.sub('', example.prompt[0].content)}"
+        answers = [message.content for message in example.chosen + (example.rejected or [])]
+        turns = [{"from": "human", "value": prompt}, {"from": "gpt", "value": answers}]
+        row = {"id": kept.item.id, "image": self.image_files(kept)[0], "conversations": turns}
+        file = self.file(f"data/{split}.json")
+        if is_first := not file.tell():
+            self.callback(file.write, b"\n]\n")
+        # ASCII, because it opens the file in the locale's encoding.
+        file.write((b"[\n" if is_first else b",\n") + json.dumps(row).encode())
