@@ -13,6 +13,10 @@ class InputError(WorkspaceError):
     exit_code = 2
 
 
+class ModelUnavailableError(WorkspaceError):
+    """The embedding model cannot be fetched. The records are in all the same."""
+
+
 class InvalidRowError(ValueError):
     """One row cannot be used. It is set aside with this cause and the others go in."""
 

@@ -56,7 +56,9 @@ def near_duplicates(summaries: Sequence[Summary], load: LoadFingerprints, thresh
             if opposite := next((summary for summary in others if summary.preferred != first.preferred), None):
                 for summary in (first, *others):
                     other = opposite if summary.preferred == first.preferred else first
-                    yield Finding(summary.id, "contradiction", f"its near copy {other.id} prefers the other side", other.id)
+                    yield Finding(
+                        summary.id, "contradiction", f"its near copy {other.id} prefers the other side", other.id
+                    )
 
 
 def leaks(

@@ -28,7 +28,9 @@ def model_strengths(items: Iterable[Item]) -> dict[str, float]:
     return {model: math.log((wins[model] + 1) / (losses[model] + 1)) for model in wins + losses}
 
 
-def features(item: Item, labels: Mapping[str, str], metadata: Mapping[str, object], strengths: Mapping[str, float]) -> Features:
+def features(
+    item: Item, labels: Mapping[str, str], metadata: Mapping[str, object], strengths: Mapping[str, float]
+) -> Features:
     found = {f"{name}={value}": 1.0 for name, value in metadata.items() if isinstance(value, str | int)}
     found["length"] = math.log1p(sum(map(len, item.answers))) / 4
     if len(item.answers) != 2:

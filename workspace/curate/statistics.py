@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Z = 1.959964
 FEWEST = 10
 RESAMPLES = 1000
+NOT_ENOUGH = "not enough votes"
 
 
 class Estimate(NamedTuple):
@@ -25,6 +26,12 @@ class Battle(NamedTuple):
     second: str
     score: float  # 1 if the first won, 0.5 for a tie
     length_lead: float  # the first's share of the characters, less the second's
+
+
+def as_json(name: str, estimate: Estimate | None) -> dict[str, float | str | None]:
+    if estimate is None:
+        return {name: None, "low": None, "high": None, "note": NOT_ENOUGH}
+    return {name: estimate.value, "low": estimate.low, "high": estimate.high}
 
 
 def share(hits: float, total: float) -> Estimate:
@@ -80,7 +87,9 @@ def bradley_terry(battles: Sequence[Battle], control_length: bool) -> dict[str, 
         return {}
     rows, size = np.arange(len(battles)), len(models)
     sides = [[models[battle[side]] for battle in battles] for side in (1, 2)]  # type: ignore[index]
-    design = sparse.csr_array((np.repeat([1.0, -1.0], len(rows)), (np.tile(rows, 2), np.ravel(sides))), (len(rows), size))
+    design = sparse.csr_array(
+        (np.repeat([1.0, -1.0], len(rows)), (np.tile(rows, 2), np.ravel(sides))), (len(rows), size)
+    )
     if control_length:
         design = sparse.hstack([design, np.array([[battle.length_lead] for battle in battles])], format="csr")
     scores = np.array([battle.score for battle in battles])

@@ -43,7 +43,11 @@ def personal_data(text: str) -> Iterator[str]:
     if any(10 <= len(digits) <= 15 and not _PLACEHOLDER_DIGITS.search(digits) for digits in numbers):
         yield "a phone number"
     keys = _KEY.findall(text) if any(prefix in text for prefix in _KEY_PREFIXES) else []
-    if any(len(set(key)) > 10 and (key.startswith(("hf_", "AKIA")) or not _PLACEHOLDER_KEY.search(key)) for key in keys if "EXAMPLE" not in key):
+    if any(
+        len(set(key)) > 10 and (key.startswith(("hf_", "AKIA")) or not _PLACEHOLDER_KEY.search(key))
+        for key in keys
+        if "EXAMPLE" not in key
+    ):
         yield "a secret key"
 
 

@@ -95,7 +95,9 @@ def ensure_imported_user(db: sqlite3.Connection, identity: str) -> None:
     """An account that only holds someone's imported answers, until `users reset` gives it a password."""
     if not scalar(db, "SELECT 1 FROM users WHERE id = ?", identity):
         name, key = imported_username(identity), secrets.token_urlsafe(48)
-        insert(db, "users", id=identity, username=name, first_name=name, role="annotator", api_key=key, password_hash="")
+        insert(
+            db, "users", id=identity, username=name, first_name=name, role="annotator", api_key=key, password_hash=""
+        )
         db.execute("INSERT INTO ws_disabled VALUES (?)", [identity])
 
 

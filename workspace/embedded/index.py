@@ -47,7 +47,9 @@ def _apply_text(db: sqlite3.Connection) -> None:
         names = ", ".join(f"c{number}" for number in range(len(columns)))
         db.execute(f'CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5({names}, tokenize = "{TOKENIZER}")')
         # FTS5 writes out its buffer at the start of every statement, so each of these is one statement for all rows.
-        db.execute(f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", [str([c[0] for c in changes])])
+        db.execute(
+            f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", [str([c[0] for c in changes])]
+        )
         rows = [
             [n, *(visible(values.get(name), settings) for name, settings in columns.items())]
             for n, _, fields in changes

@@ -35,7 +35,9 @@ def serve_page(db: sqlite3.Connection, visit: Visit, candidates: Keys, offset: i
     """A page of this person's queue, now held for them, and the queue's length."""
     who = visit.d, visit.user_id
     with transaction(db):
-        continuing = offset > 0 and visit.query == scalar(db, "SELECT query FROM ws_visits WHERE d = ? AND user_id = ?", *who)
+        continuing = offset > 0 and visit.query == scalar(
+            db, "SELECT query FROM ws_visits WHERE d = ? AND user_id = ?", *who
+        )
         db.execute("INSERT OR REPLACE INTO ws_visits VALUES (?, ?, ?, ?)", [*who, visit.query, time.time()])
         if not continuing:
             db.execute(
@@ -45,7 +47,9 @@ def serve_page(db: sqlite3.Connection, visit: Visit, candidates: Keys, offset: i
                 """,
                 who,
             )
-        held = only(select(db, "SELECT n FROM ws_holds WHERE d = ? AND user_id = ? ORDER BY position", *who), candidates)
+        held = only(
+            select(db, "SELECT n FROM ws_holds WHERE d = ? AND user_id = ? ORDER BY position", *who), candidates
+        )
         others = without(candidates, held)
         free = _free(db, visit, others, HOLD_SECONDS)
         if not len(free):
@@ -76,7 +80,9 @@ def _free(db: sqlite3.Connection, visit: Visit, candidates: Keys, hold_seconds: 
         time.time() - hold_seconds,
         visit.overlap,
     )
-    is_mine = among(candidates, select(db, "SELECT n FROM ws_assignments WHERE d = ? AND user_id = ?", visit.d, visit.user_id))
+    is_mine = among(
+        candidates, select(db, "SELECT n FROM ws_assignments WHERE d = ? AND user_id = ?", visit.d, visit.user_id)
+    )
     has_place = ~among(candidates, np.flatnonzero(np.bincount(taken) >= visit.overlap))
     if visit.is_sorted:
         return candidates[is_mine | has_place]

@@ -18,7 +18,12 @@ from workspace.home import Home
 from workspace.home.dataset import Location
 from workspace.model import Json, Record, Response, Schema, changed_parts
 
-TABLES = {"fields": "fields", "questions": "questions", "metadata": "metadata_properties", "vectors": "vectors_settings"}
+TABLES = {
+    "fields": "fields",
+    "questions": "questions",
+    "metadata": "metadata_properties",
+    "vectors": "vectors_settings",
+}
 
 
 class LocalStore:
@@ -208,7 +213,9 @@ class LocalStore:
             "UPDATE records SET fields = coalesce(?, fields), metadata = coalesce(?, metadata), updated_at = ? WHERE id = ?",
             ((_json_or_null(r.fields), _json_or_null(r.metadata), moment, ids[r.id]) for r in old),
         )
-        db.executemany("DELETE FROM suggestions WHERE record_id = ?", ([ids[r.id]] for r in old if r.suggestions is not None))
+        db.executemany(
+            "DELETE FROM suggestions WHERE record_id = ?", ([ids[r.id]] for r in old if r.suggestions is not None)
+        )
         db.executemany(
             """
             INSERT INTO suggestions (id, record_id, question_id, value, score, agent, type, inserted_at, updated_at)
@@ -241,7 +248,14 @@ class LocalStore:
                 VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
                 ON CONFLICT (record_id, user_id) DO UPDATE SET status = ?4, "values" = ?5, updated_at = ?6
                 """,
-                [new_id(), ids[response.item_id], response.user_id, response.status, as_json(response.wrapped()), moment],
+                [
+                    new_id(),
+                    ids[response.item_id],
+                    response.user_id,
+                    response.status,
+                    as_json(response.wrapped()),
+                    moment,
+                ],
             )
 
 

@@ -12,7 +12,9 @@ TOKENIZER = "unicode61 remove_diacritics 0 categories 'L* N* Co M*' tokenchars '
 _UNSEEN = re.compile(r"<aside\b[^<>]*>[^<]*</aside>|</?[a-zA-Z][^<>]*>|\(data:[^)\s]*\)")
 _MARK = re.compile(r"</?mark>")
 # Scripts written without spaces: kana, Han, Thai. Each character is a token and a word is a phrase of them.
-_UNSPACED = re.compile("([\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff])")
+_UNSPACED = re.compile(
+    "([\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff])"
+)
 _TOKEN = re.compile(r'"((?:\\.|[^"\\])*)"(?:~\d*)?|([()|+-])|((?:\\.|[^\s"()|+\\])+)', re.DOTALL)
 
 

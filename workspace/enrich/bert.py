@@ -101,7 +101,9 @@ def _graph(weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> Any:
         parts = op.split(dense(x, *(f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))), 2, 3)
         by_head = [op.reshape(part, [0, 0, heads, width // heads], True) for part in parts.outputs()]
         attended = op.scaled_dot_product_attention(*(op.transpose(part, [0, 2, 1, 3]) for part in by_head), padding)
-        return dense(op.reshape(op.transpose(attended, [0, 2, 1, 3]), [0, 0, width], True), f"{layer}.attention.output.dense")
+        return dense(
+            op.reshape(op.transpose(attended, [0, 2, 1, 3]), [0, 0, width], True), f"{layer}.attention.output.dense"
+        )
 
     ids, mask = op.parameter([-1, -1], np.int32), op.parameter([-1, -1], np.float32)
     padding = op.unsqueeze((mask - constant(1)) * constant(1e4), [1, 2])

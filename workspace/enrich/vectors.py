@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from workspace.errors import WorkspaceError
+from workspace.errors import ModelUnavailableError
 
 Vectors = NDArray[np.float32]
 
@@ -30,7 +30,7 @@ def model_file(model: str, name: str) -> Path | None:
     except RemoteEntryNotFoundError:
         return None
     except Exception as error:  # the Hub's client has no one base class for its failures
-        raise WorkspaceError(
+        raise ModelUnavailableError(
             f"The records are in, but the model {model} cannot be fetched ({type(error).__name__}), so they have no "
             "vectors yet. Check the connection and `embedding.model`, and push again; or pass --no-vectors."
         ) from error
@@ -49,9 +49,9 @@ def _encoder(model: str) -> Callable[[Sequence[str]], Vectors]:
     transformer = SentenceTransformer(model)
     if gpu:
         transformer.half()
-    return lambda texts: transformer.encode(list(texts), batch_size=256 if gpu else 32, normalize_embeddings=True).astype(
-        np.float32
-    )
+    return lambda texts: transformer.encode(
+        list(texts), batch_size=256 if gpu else 32, normalize_embeddings=True
+    ).astype(np.float32)
 
 
 def _has_gpu() -> bool:

@@ -25,8 +25,12 @@ class ArgillaFormat(Format):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._types: pa.Schema | None = None
-        self._metadata = [part for part in context.schema.metadata if part["name"] != FINDINGS or context.task.settings.imported]
-        self._inline = lru_cache(8)(lambda sha, size, kind: f"![image]({data_url(context.read_image(sha, size), kind)})")
+        self._metadata = [
+            part for part in context.schema.metadata if part["name"] != FINDINGS or context.task.settings.imported
+        ]
+        self._inline = lru_cache(8)(
+            lambda sha, size, kind: f"![image]({data_url(context.read_image(sha, size), kind)})"
+        )
 
     def add(self, kept: Kept, split: str) -> None:
         item, context = kept.item, self.context
@@ -55,10 +59,19 @@ class ArgillaFormat(Format):
         """Write `.argilla/`, and return the columns' types."""
         context, schema = self.context, self.context.schema
         imported = context.task.settings.imported
-        fields = schema.fields if imported else [
-            {"name": name, "title": name, "required": True, "settings": {"type": "text", "use_markdown": name == "image"}}
-            for name in field_names
-        ]
+        fields = (
+            schema.fields
+            if imported
+            else [
+                {
+                    "name": name,
+                    "title": name,
+                    "required": True,
+                    "settings": {"type": "text", "use_markdown": name == "image"},
+                }
+                for name in field_names
+            ]
+        )
         distribution = schema.dataset_attributes()["distribution"]
         settings = {
             "guidelines": schema.guidelines,
@@ -71,7 +84,12 @@ class ArgillaFormat(Format):
             "mapping": None,
         }
         self.file(".argilla/settings.json").write(json.dumps(settings).encode())
-        dataset = {"name": context.name, "status": "ready", "guidelines": schema.guidelines, "distribution": distribution}
+        dataset = {
+            "name": context.name,
+            "status": "ready",
+            "guidelines": schema.guidelines,
+            "distribution": distribution,
+        }
         self.file(".argilla/dataset.json").write(json.dumps(dataset | {"allow_extra_metadata": True}).encode())
 
         source = dict(zip(context.source_types.names, context.source_types.types, strict=True)) if imported else {}
@@ -83,9 +101,17 @@ class ArgillaFormat(Format):
         for question in schema.questions:
             name, kind = question["name"], ANSWER_TYPES.get(question["settings"]["type"], pa.string())
             score = pa.list_(pa.float64()) if pa.types.is_list(kind) else pa.float64()
-            types |= {f"{name}.suggestion": kind, f"{name}.suggestion.agent": pa.string(), f"{name}.suggestion.score": score}
+            types |= {
+                f"{name}.suggestion": kind,
+                f"{name}.suggestion.agent": pa.string(),
+                f"{name}.suggestion.score": score,
+            }
             if context.responses:
-                types |= {f"{name}.responses": pa.list_(kind), f"{name}.responses.users": TEXTS, f"{name}.responses.status": TEXTS}
+                types |= {
+                    f"{name}.responses": pa.list_(kind),
+                    f"{name}.responses.users": TEXTS,
+                    f"{name}.responses.status": TEXTS,
+                }
         return pa.schema(types)
 
 

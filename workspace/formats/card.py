@@ -47,12 +47,21 @@ def write_card(folder: Path, card: Card) -> None:
         files = [(split, f"{directory}/{split}-*.parquet") for split in ("train", "test")]
         if present := [{"split": split, "path": pattern} for split, pattern in files if any(folder.glob(pattern))]:
             configs.append({"config_name": name, "data_files": present})
-    header = {"pretty_name": f"{card.manifest.name} ({card.subset})", "tags": ["argilla", "human-feedback"], "configs": configs}
+    header = {
+        "pretty_name": f"{card.manifest.name} ({card.subset})",
+        "tags": ["argilla", "human-feedback"],
+        "configs": configs,
+    }
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("workspace.formats", "."), trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.PackageLoader("workspace.formats", "."),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"text": _as_text, "number": "{:,}".format, "percent": "{:.1%}".format}
-    body = environment.get_template("card.md.jinja").render(card=card, settings=card.manifest.settings, reasons=REASONS, marker=MARKER)
+    body = environment.get_template("card.md.jinja").render(
+        card=card, settings=card.manifest.settings, reasons=REASONS, marker=MARKER
+    )
     (folder / "README.md").write_text(f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{body}\n", encoding="utf-8")
 
 

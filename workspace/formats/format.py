@@ -40,7 +40,9 @@ class Kept(NamedTuple):
 
     @property
     def size(self) -> int:
-        return sum(facts.size for facts in self.images if facts) + len(self.item.prompt) + sum(map(len, self.item.answers))
+        return (
+            sum(facts.size for facts in self.images if facts) + len(self.item.prompt) + sum(map(len, self.item.answers))
+        )
 
 
 class Format(ExitStack):

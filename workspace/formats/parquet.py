@@ -29,7 +29,9 @@ class Shards(AbstractContextManager["Shards"]):
         images = {IMAGE: {"_type": "Image"}, pa.list_(IMAGE): [{"_type": "Image"}]}
         features = {field.name: images[field.type] for field in schema if field.type in images}
         self._schema = schema.with_metadata({"huggingface": json.dumps({"info": {"features": features}})})
-        self._heavy = [f"{name}{'' if kind == images[IMAGE] else '.list.element'}.bytes" for name, kind in features.items()]
+        self._heavy = [
+            f"{name}{'' if kind == images[IMAGE] else '.list.element'}.bytes" for name, kind in features.items()
+        ]
         self._rows: list[Row] = []
         self._bytes = 0
         self._shards = 0

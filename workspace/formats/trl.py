@@ -34,4 +34,6 @@ def _message(message: Message, visual: bool) -> Json:
 def _schema(columns: tuple[str, ...], visual: bool) -> pa.Schema:
     content = pa.list_(pa.struct({"type": pa.string(), "text": pa.string()})) if visual else pa.string()
     messages = pa.list_(pa.struct({"role": pa.string(), "content": content}))
-    return pa.schema(dict.fromkeys(columns, messages) | ({"images": pa.list_(IMAGE)} if visual else {}) | {"item_id": pa.string()})
+    return pa.schema(
+        dict.fromkeys(columns, messages) | ({"images": pa.list_(IMAGE)} if visual else {}) | {"item_id": pa.string()}
+    )

@@ -71,6 +71,13 @@ class Home:
         """A lock between processes, which the system releases if its holder is killed."""
         return FileLock(self.path / "locks" / f"{name}.lock")
 
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self.lock(name).acquire(blocking=False):
+                return False
+        except TimeoutError:
+            return True
+
     @cached_property
     def credentials(self) -> Credentials:
         return self._secret(self.credentials_file, Credentials(OWNER, new_password(), secrets.token_urlsafe(48)))

@@ -51,6 +51,7 @@ class Manifest(Struct):
     sample: bool = False
     trust_answers: bool = False
     items: int = 0
+    findings: dict[str, int] = {}  # items for each reason
     # For each step, a digest of the inputs that it last finished with.
     done: dict[str, str] = {}
 

@@ -14,7 +14,7 @@ from workspace.model import Progress
 from workspace.pipeline.ingest import ingest
 from workspace.pipeline.link import link_images
 from workspace.pipeline.schema import wanted_schema
-from workspace.pipeline.work import HomePath, Work, exclusively, store_at
+from workspace.pipeline.work import REVIEW_SUFFIX, HomePath, Work, exclusively, store_at
 from workspace.remote.client import configured_url
 from workspace.settings import Settings
 from workspace.sources import open_source
@@ -37,7 +37,11 @@ def attach(
             raise InputError(f"{name} lives in this home, which has its rows already. Leave out --source.")
         work, hub = Work(dataset, progress), dataset.settings.source
         read = [
-            open_source(str(source), work.task.columns.known, *((hub.config, hub.split) if hub and source == hub.dataset else (None, None)))
+            open_source(
+                str(source),
+                work.task.columns.known,
+                *((hub.config, hub.split) if hub and source == hub.dataset else (None, None)),
+            )
             for source in sources
         ]
         ingest(work, read, None, workers)
@@ -58,6 +62,10 @@ def _from_server(home: Home, name: str, workspace: str) -> Dataset:
     try:
         settings = msgspec.convert(recipe, Settings)
     except msgspec.ValidationError as error:
-        raise InputError(f"{name} was pushed with settings that this release cannot read ({error}). Upgrade it.") from error
+        raise InputError(
+            f"{name} was pushed with settings that this release cannot read ({error}). Upgrade it."
+        ) from error
     # If the lead has started a review, its answers are final here too.
-    return Dataset(home, Manifest(name, settings, location, review=Location(f"{workspace}-review", location.api_url)))
+    return Dataset(
+        home, Manifest(name, settings, location, review=Location(workspace + REVIEW_SUFFIX, location.api_url))
+    )

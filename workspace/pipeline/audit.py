@@ -14,7 +14,6 @@ from workspace.pipeline.push import refresh
 from workspace.pipeline.work import HomePath, Work, changing
 
 OVERALL = "overall"
-NOT_ENOUGH = "not enough votes"
 
 
 @dataclass(frozen=True)
@@ -78,9 +77,9 @@ def error_rates(work: Work, judgement: Judgement) -> Json | None:
         keys = [(stage, origin) for origin in origins if population[stage, origin] or checked[stage, origin]]
         counts = {"checked": sum(checked[key] for key in keys), "wrong": sum(wrong[key] for key in keys)}
         if counts["checked"] < statistics.FEWEST or not all(checked[key] for key in keys):
-            return counts | {"rate": None, "low": None, "high": None, "note": NOT_ENOUGH}
+            return counts | statistics.as_json("rate", None)
         estimate = statistics.stratified_share([(wrong[k], checked[k], max(population[k], 1)) for k in keys])
-        return counts | {"rate": estimate.value, "low": estimate.low, "high": estimate.high}
+        return counts | statistics.as_json("rate", estimate)
 
     origins = sorted({origin for _, origin in population})
     groups = {OVERALL: origins} | ({origin: [origin] for origin in origins} if len(origins) > 1 else {})

@@ -1,5 +1,6 @@
 """Running the checks on a dataset and keeping their findings current."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -23,7 +24,10 @@ def benchmarks(work: Work) -> list[Dataset]:
         other
         for other in Dataset.all(work.home)
         if other.name != work.name
-        and (other.name in work.manifest.against or (TASKS[other.settings.task].is_benchmark and not work.task.is_benchmark))
+        and (
+            other.name in work.manifest.against
+            or (TASKS[other.settings.task].is_benchmark and not work.task.is_benchmark)
+        )
     ]
 
 
@@ -39,7 +43,9 @@ def run_checks(work: Work) -> None:
     for items in batched(work.counting("Checking", work.dataset.items(), work.manifest.items), 1000):
         facts = work.images.facts(picture.sha for item in items for picture in item.pictures)
         for item in items if settings.checks else ():
-            findings += checks.check_item(checks.Subject(item, work.task.preferred_answer(item), facts, settings), reasons)
+            findings += checks.check_item(
+                checks.Subject(item, work.task.preferred_answer(item), facts, settings), reasons
+            )
             summaries.append(matches.Summary.of(item))
     load = partial(load_fingerprints, work.images)
     for benchmark in benchmarks(work):
@@ -48,7 +54,11 @@ def run_checks(work: Work) -> None:
     findings += matches.near_duplicates(summaries, load, settings.threshold("near-duplicate"))
     if has_all_vectors(work) and settings.action("paraphrase") != "keep":
         findings += _paraphrases(work, summaries)
-    work.dataset.findings.save([finding for finding in findings if settings.action(finding.reason) != "keep"])
+    findings = [finding for finding in findings if settings.action(finding.reason) != "keep"]
+    work.dataset.findings.save(findings)
+    work.manifest.findings = dict(
+        Counter(reason for reason, _ in {(f.reason, f.item_id): 0 for f in findings}).most_common()
+    )
     work.dataset.finished("checks", inputs)
 
 

@@ -59,12 +59,16 @@ def add_vectors(work: Work, workers: Workers) -> None:
     dataset, settings = work.dataset, work.settings
     if not settings.embedding or not settings.embedding.vectors or has_all_vectors(work):
         return
-    recipe = digest(settings.embedding.model, [(v.name, v.text) for v in settings.embedding.vectors], settings.categories)
+    recipe = digest(
+        settings.embedding.model, [(v.name, v.text) for v in settings.embedding.vectors], settings.categories
+    )
     if work.manifest.done.get("vector recipe") != recipe:
         dataset.embedded.replace({})
         dataset.finished("vector recipe", recipe)
     cache, findings = VectorCache(work), work.findings()
-    todo = (item for item in dataset.items() if item.id in dataset.shown.entries and item.id not in dataset.embedded.entries)
+    todo = (
+        item for item in dataset.items() if item.id in dataset.shown.entries and item.id not in dataset.embedded.entries
+    )
     descriptions = {name: dict(map(cache.keyed, texts)) for name, texts in settings.categories.items()}
 
     def texts_of(items: list[Item]) -> dict[str, str]:
@@ -85,7 +89,9 @@ def add_vectors(work: Work, workers: Workers) -> None:
             cache.put(new, computed)
             vectors = cache.get(keys)
             if descriptions:
-                categories = Categories({name: np.array([vectors[k] for k in keyed]) for name, keyed in descriptions.items()})
+                categories = Categories(
+                    {name: np.array([vectors[k] for k in keyed]) for name, keyed in descriptions.items()}
+                )
                 prompts = np.array([vectors[cache.keyed(work.task.vector_text(item, "prompt"))[0]] for item in items])
                 for item, category in zip(items, categories.of(prompts), strict=True):
                     item.metadata.setdefault(CATEGORY, category)
@@ -111,4 +117,6 @@ def add_vectors(work: Work, workers: Workers) -> None:
 
 
 def _inputs(work: Work) -> str:
-    return digest([source.folder for source in work.manifest.sources], work.settings.embedding, work.settings.categories)
+    return digest(
+        [source.folder for source in work.manifest.sources], work.settings.embedding, work.settings.categories
+    )

@@ -30,7 +30,9 @@ from workspace.pipeline.upload import upload
 from workspace.pipeline.work import HomePath, Where, Work, batched
 from workspace.tasks.task import UnsupportedError
 
-DROPPED = pa.schema({"source": pa.string(), "row": pa.int64()} | dict.fromkeys(("item_id", "reason", "detail"), pa.string()))
+DROPPED = pa.schema(
+    {"source": pa.string(), "row": pa.int64()} | dict.fromkeys(("item_id", "reason", "detail"), pa.string())
+)
 VOTES = pa.schema(dict.fromkeys(("item_id", "annotator", "question", "value"), pa.string()))
 
 
@@ -126,7 +128,9 @@ def _write_rows(
                     swapped[item.id] = item.swapped if reason else work.task.exported_swapped(item, outcome)
                 if item and outcome and not reason:
                     split = "test" if item.id in test else "train"
-                    usable = [known if (known := facts.get(p.sha)) and not known.problem else None for p in item.pictures]
+                    usable = [
+                        known if (known := facts.get(p.sha)) and not known.problem else None for p in item.pictures
+                    ]
                     try:
                         writer.add(Kept(row.values, row.number, item, outcome, usable), split)
                     except UnsupportedError as error:
@@ -137,7 +141,11 @@ def _write_rows(
                         result.origins[item.origin] += 1
                 if reason:
                     result.dropped[reason] += 1
-                    dropped.add(dict(zip(DROPPED.names, (row.source, row.number, item and item.id, reason, detail), strict=True)))
+                    dropped.add(
+                        dict(
+                            zip(DROPPED.names, (row.source, row.number, item and item.id, reason, detail), strict=True)
+                        )
+                    )
     return swapped
 
 
@@ -191,8 +199,14 @@ def _refuse_to_clobber(out: Path, overwrite: bool) -> None:
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return
     card = out / "README.md"
-    if not card.is_file() or MARKER not in card.read_text(encoding="utf-8", errors="replace") or (out / ".git").exists():
-        raise InputError(f"{out} exists and is not just an earlier export, so it is never replaced. Choose a new folder.")
+    if (
+        not card.is_file()
+        or MARKER not in card.read_text(encoding="utf-8", errors="replace")
+        or (out / ".git").exists()
+    ):
+        raise InputError(
+            f"{out} exists and is not just an earlier export, so it is never replaced. Choose a new folder."
+        )
     if not overwrite:
         raise InputError(f"{out} holds an earlier export. Choose a new folder, or pass --overwrite.")
 

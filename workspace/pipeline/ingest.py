@@ -152,14 +152,18 @@ def _write(work: Work, source: StoredSource, rows: list[StoredRow], types: objec
     write_part(work.dataset.path / "rows" / source.folder / f"{rows[0].number:012}.parquet", rows, types)
 
 
-def _remainder(work: Work, earlier: StoredSource, fresh: StoredSource, stored: list[StoredSource]) -> StoredSource | None:
+def _remainder(
+    work: Work, earlier: StoredSource, fresh: StoredSource, stored: list[StoredSource]
+) -> StoredSource | None:
     """The rows that a source's new version no longer has. A push only adds, so they stay."""
 
     def identity(item: Item) -> tuple[str, ...]:
         return item.id, *(vote.voter for vote in item.votes)
 
     present = {identity(row.item) for row in work.dataset.rows_of(fresh) if row.item}
-    gone = (row for row in work.dataset.rows_of(earlier, with_values=True) if row.item and identity(row.item) not in present)
+    gone = (
+        row for row in work.dataset.rows_of(earlier, with_values=True) if row.item and identity(row.item) not in present
+    )
     label = _unused_label(f"{earlier.label} (earlier version)", stored)
     remainder = msgspec.structs.replace(
         earlier, key=label, label=label, signature="", reading="", folder=secrets.token_hex(8), rows=0, invalid=0
@@ -172,4 +176,6 @@ def _remainder(work: Work, earlier: StoredSource, fresh: StoredSource, stored: l
 
 def _unused_label(label: str, stored: list[StoredSource]) -> str:
     taken = {source.label for source in stored}
-    return next(name for name in chain([label], (f"{label} #{n}" for n in range(2, len(taken) + 3))) if name not in taken)
+    return next(
+        name for name in chain([label], (f"{label} #{n}" for n in range(2, len(taken) + 3))) if name not in taken
+    )

@@ -31,8 +31,9 @@ class Answers:
                 answers.by_item.setdefault(response.item_id, []).append(response)
         return answers
 
-    def votes(self) -> list[Vote]:
-        submitted = (r for r in (*self.responses, *self.finals.values()) if r.status == "submitted")
+    def votes(self, with_finals: bool = True) -> list[Vote]:
+        finals = self.finals.values() if with_finals else ()
+        submitted = (r for r in (*self.responses, *finals) if r.status == "submitted")
         return [Vote(r.item_id, r.user_id, question, value) for r in submitted for question, value in r.values.items()]
 
     def has(self, item_id: str) -> bool:
@@ -119,9 +120,13 @@ def _keep_one_of_each(outcomes: dict[str, Outcome], findings: Iterable[Finding])
         if finding.reason == "near-duplicate":
             groups[finding.other].append(finding)
     for first, copies in groups.items():
-        similarity: Mapping[str, float] = {first: copies[0].similarity or 1} | {c.item_id: c.similarity or 1 for c in copies}
+        similarity: Mapping[str, float] = {first: copies[0].similarity or 1} | {
+            c.item_id: c.similarity or 1 for c in copies
+        }
         chosen = min(similarity, key=lambda i: (outcomes[i].review == "unreviewed", bool(outcomes[i].reason)))
         for item_id in similarity:
-            if item_id != chosen and (not outcomes[item_id].reason or outcomes[item_id].reason == "contradiction" != outcomes[chosen].reason):
+            if item_id != chosen and (
+                not outcomes[item_id].reason or outcomes[item_id].reason == "contradiction" != outcomes[chosen].reason
+            ):
                 detail = f"a near copy of item {chosen} (similarity {similarity[item_id]:.2f})"
                 outcomes[item_id] = msgspec.structs.replace(outcomes[item_id], reason="near-duplicate", detail=detail)

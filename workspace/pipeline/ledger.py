@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from workspace.home.rows import StoredRow
-from workspace.model import Item, Outcome
+from workspace.model import Item, Outcome, Progress
 from workspace.pipeline.check import are_current, benchmarks, run_checks
 from workspace.pipeline.judge import Judgement
 from workspace.pipeline.work import HomePath, Work, changing
-from workspace.model import Progress
 
 Subset = Literal["cleaned", "reviewed", "all"]
 
@@ -72,7 +71,9 @@ def leak_note(work: Work) -> tuple[str, bool]:
     for benchmark in benchmarks(work):
         if not benchmark.manifest.sample or work.manifest.sample:
             missing = sum(finding.reason in ("image-missing", "image-broken") for finding in benchmark.findings.value)
-            lacking = f" ({missing:,} of its {benchmark.manifest.items:,} items had no image to compare)" if missing else ""
+            lacking = (
+                f" ({missing:,} of its {benchmark.manifest.items:,} items had no image to compare)" if missing else ""
+            )
             notes.append(benchmark.name + lacking)
     if notes:
         return f"Checked for benchmark leaks against {', '.join(notes)}.", False

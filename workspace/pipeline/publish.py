@@ -59,7 +59,9 @@ def publish(work: Work) -> Published:
                     if existing is None:
                         existing = {(response.item_id, response.user_id): response for response in store.responses()}
                     record.vectors = item.imported.vectors
-                    record.responses = list(_new_responses(item.imported.responses, existing, work.manifest.trust_answers))
+                    record.responses = list(
+                        _new_responses(item.imported.responses, existing, work.manifest.trust_answers)
+                    )
             yield batch
 
     for batch, refused in store.write(records()):
@@ -73,7 +75,9 @@ def publish(work: Work) -> Published:
     return result
 
 
-def build_record(work: Work, store: Store, item: Item, facts: Mapping[str, ImageFacts], findings: Sequence[Finding]) -> Record:
+def build_record(
+    work: Work, store: Store, item: Item, facts: Mapping[str, ImageFacts], findings: Sequence[Finding]
+) -> Record:
     images = []
     for picture in item.pictures:
         known, name = facts.get(picture.sha), picture.name.rpartition("/")[2][:200]
@@ -121,11 +125,17 @@ def _reconcile(work: Work, present: set[str]) -> None:
     dataset.shown.replace({item_id: dataset.shown.entries.get(item_id, unknown) for item_id in present})
 
 
-def _new_responses(imported: list[Response], existing: Mapping[tuple[str, str], Response], trust: bool) -> Iterator[Response]:
+def _new_responses(
+    imported: list[Response], existing: Mapping[tuple[str, str], Response], trust: bool
+) -> Iterator[Response]:
     """Imported responses never replace one that is there, except to submit a draft that is still as it was imported."""
     for response in imported:
         current = existing.get((response.item_id, response.user_id))
-        if response.unproven and trust and (not current or (current.status, current.values) == ("draft", response.values)):
+        if (
+            response.unproven
+            and trust
+            and (not current or (current.status, current.values) == ("draft", response.values))
+        ):
             yield msgspec.structs.replace(response, status="submitted")
         elif not current:
             yield response

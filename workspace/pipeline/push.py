@@ -112,7 +112,12 @@ def push(
     opened, name = Home(home), name or default_name
     known = task_for(settings).columns.known
     hub, existing = settings.source, Dataset.find(opened, name)
-    from_hub = not existing or config or split or any(s.key.startswith("hf://") and not s.whole for s in existing.manifest.sources)
+    from_hub = (
+        not existing
+        or config
+        or split
+        or any(s.key.startswith("hf://") and not s.whole for s in existing.manifest.sources)
+    )
     if not names and from_hub:
         if hub is None:
             raise InputError(f"{task} names no `source`. Give a file, a folder or a Hub id after it.")
@@ -159,7 +164,9 @@ def _recipe(task: str, sources: list[str]) -> tuple[Settings, str, list[str]]:
     """The settings, default name and sources that a TASK argument stands for."""
     path = Path(task).expanduser()
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
-    if task not in TASKS and ((path / ".argilla").is_dir() or (HUB_ID.fullmatch(task) and not path.exists() and not is_yaml)):
+    if task not in TASKS and (
+        (path / ".argilla").is_dir() or (HUB_ID.fullmatch(task) and not path.exists() and not is_yaml)
+    ):
         settings = read_argilla_settings(path if path.is_dir() else download_argilla_settings(task))
         records = path / "records.json"
         source = str(records) if records.is_file() else task
@@ -170,9 +177,13 @@ def _recipe(task: str, sources: list[str]) -> tuple[Settings, str, list[str]]:
     return settings, path.stem, sources
 
 
-def _push(home: Home, name: str, settings: Settings, sources: Sequence[Source], options: _Options, progress: Progress) -> PushResult:
+def _push(
+    home: Home, name: str, settings: Settings, sources: Sequence[Source], options: _Options, progress: Progress
+) -> PushResult:
     if not NAME.fullmatch(name):
-        raise InputError(f"{name!r} cannot be a dataset's name. Give --name with up to 80 letters, digits, dots and hyphens.")
+        raise InputError(
+            f"{name!r} cannot be a dataset's name. Give --name with up to 80 letters, digits, dots and hyphens."
+        )
     with ExitStack() as stack:
         stack.enter_context(exclusively(home, name, progress))
         stack.callback(_discard_unfinished, home, name)
@@ -254,7 +265,7 @@ def _result(work: Work, published: Published, missing: Counter[str]) -> PushResu
         updated=published.updated,
         invalid=sum(source.invalid for source in sources),
         first_invalid=[InvalidRow(row.source, row.number, row.problem) for row in islice(invalid, INVALID_ROWS_LISTED)],
-        findings=count_findings(work),
+        findings=work.manifest.findings,
         has_vectors=has_all_vectors(work),
         missing_images=dict(missing.most_common()),
         refused=published.refused,
@@ -262,7 +273,3 @@ def _result(work: Work, published: Published, missing: Counter[str]) -> PushResu
         kept_from_earlier=sum(source.rows for source in sources if not source.signature),
         api_url=work.manifest.location.api_url,
     )
-
-
-def count_findings(work: Work) -> dict[str, int]:
-    return dict(Counter(reason for _, reason in {(f.item_id, f.reason) for f in work.dataset.findings.value}).most_common())

@@ -36,7 +36,9 @@ def rank_queue(work: Work) -> None:
             ranks[item.id] = FLAGGED
         elif opinion and any(opinion.labels.get(q, label) != label for q, label in task.source_labels(item).items()):
             ranks[item.id] = MODEL_DISAGREES
-    features = (risk.features(item, task.source_labels(item), work.metadata(item), strengths) for item in dataset.items())
+    features = (
+        risk.features(item, task.source_labels(item), work.metadata(item), strengths) for item in dataset.items()
+    )
     risks = risk.risks(features, wrong).round(3)
     overlap = work.manifest.schema.overlap if work.manifest.schema else 1
     open_items = (i for i in np.argsort(-risks, kind="stable") if len(answers.by_item.get(ids[i], ())) < overlap)

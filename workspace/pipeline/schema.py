@@ -46,8 +46,12 @@ def apply_schema(work: Work, store: Store, schema: Schema) -> None:
         store.create(schema)
     elif manifest.schema and manifest.schema != schema:
         # A vector whose size changed before any was stored has to be made anew.
-        resized = [v for v in manifest.schema.vectors if all(v["dimensions"] != w["dimensions"] for w in schema.vectors)]
-        without = msgspec.structs.replace(manifest.schema, vectors=[v for v in manifest.schema.vectors if v not in resized])
+        resized = [
+            v for v in manifest.schema.vectors if all(v["dimensions"] != w["dimensions"] for w in schema.vectors)
+        ]
+        without = msgspec.structs.replace(
+            manifest.schema, vectors=[v for v in manifest.schema.vectors if v not in resized]
+        )
         if resized:
             store.update(manifest.schema, without)
         store.update(without, schema)
@@ -66,7 +70,9 @@ def locate_for_push(work: Work) -> Store:
 
 def review_schema(schema: Schema) -> Schema:
     votes = {"name": "votes", "title": "Votes", "required": True, "settings": {"type": "text", "use_markdown": True}}
-    return Schema([votes, *schema.fields], schema.questions, schema.metadata, [], schema.guidelines, 1, {"task": "review"})
+    return Schema(
+        [votes, *schema.fields], schema.questions, schema.metadata, [], schema.guidelines, 1, {"task": "review"}
+    )
 
 
 def _orphaned(before: Json, after: Json | None, responses: list[Response]) -> Iterator[str]:

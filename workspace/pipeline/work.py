@@ -18,6 +18,8 @@ from workspace.remote.store import RemoteStore
 from workspace.tasks import task_for
 from workspace.tasks.task import CATEGORY, FINDINGS
 
+REVIEW_SUFFIX = "-review"
+
 T = TypeVar("T")
 HomePath = str | Path | None
 Where = Mapping[str, str | Sequence[str]]
@@ -45,12 +47,14 @@ class Work:
     def store(self) -> Store:
         store = store_at(self.home, self.name, self.manifest.location)
         if not store.locate():
-            raise InputError(f"{self.name} is not in Argilla: it was deleted there, or its push did not finish. Push it again.")
+            raise InputError(
+                f"{self.name} is not in Argilla: it was deleted there, or its push did not finish. Push it again."
+            )
         return store
 
     @property
     def review_name(self) -> str:
-        return f"{self.name}-review"
+        return self.name + REVIEW_SUFFIX
 
     @cached_property
     def review_store(self) -> Store | None:

@@ -48,7 +48,9 @@ class Client:
             raise InputError(f"Set ARGILLA_API_KEY to your key on {url}. It is under My settings in that server's UI.")
         # A key that was set for another server must not be sent to this one.
         if os.environ.get("ARGILLA_API_URL") and configured_url() != url:
-            raise InputError(f"This dataset lives on {url}, but ARGILLA_API_URL is {configured_url()}. Set it to {url}.")
+            raise InputError(
+                f"This dataset lives on {url}, but ARGILLA_API_URL is {configured_url()}. Set it to {url}."
+            )
         headers = {"X-Argilla-Api-Key": key, "Content-Type": "application/json"}
         try:
             address = httpx.URL(url)

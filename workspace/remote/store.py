@@ -48,7 +48,9 @@ class RemoteStore:
 
     def create(self, schema: Schema) -> None:
         if not self._id:
-            workspace = self._workspace_id() or self._client.call("POST", "/workspaces", {"name": self._workspace})["id"]
+            workspace = (
+                self._workspace_id() or self._client.call("POST", "/workspaces", {"name": self._workspace})["id"]
+            )
             attributes = {"name": self._name, "workspace_id": workspace} | schema.dataset_attributes()
             self._dataset = self._client.call("POST", "/datasets", attributes)
             self._id = self._dataset["id"]
@@ -155,7 +157,9 @@ class RemoteStore:
                 return
         raise WorkspaceError(f"The records of {self._name} kept changing while they were read. Try again.")
 
-    def _by_bytes(self, batches: Iterable[list[Record]], questions: dict[str, str]) -> Iterator[tuple[list[Record], list[Json]]]:
+    def _by_bytes(
+        self, batches: Iterable[list[Record]], questions: dict[str, str]
+    ) -> Iterator[tuple[list[Record], list[Json]]]:
         records: list[Record] = []
         payloads: list[Json] = []
         size = 0

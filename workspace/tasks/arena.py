@@ -53,7 +53,9 @@ class Arena(PairTask):
             conversations, models = conversations[::-1], models[::-1]
         # Without a judge's name, each distinct row is a different person's vote.
         judge = cells.optional_text("judge") or f"anonymous-{item_id([], str(cells.row))}"
-        flagged = cells.flag("flagged") or (cells.filled("moderation") and cells.nested("moderation", _Moderation).flagged)
+        flagged = cells.flag("flagged") or (
+            cells.filled("moderation") and cells.nested("moderation", _Moderation).flagged
+        )
         metadata = {"turns": len(_turns(conversations[0])), "flagged": "true" if flagged else "false"}
         return Item(
             identity,
@@ -72,7 +74,9 @@ class Arena(PairTask):
         for number, ((asked, first), (asked_too, second)) in enumerate(turns, 1):
             prompts = [_prompts(messages, number) for messages in (asked, asked_too)]
             blocks.append(prompts[0] if asked == asked_too else display.side_by_side(*prompts))
-            answers = [display.panel(side, display.text_with_code(text)) for side, text in (("A", first), ("B", second))]
+            answers = [
+                display.panel(side, display.text_with_code(text)) for side, text in (("A", first), ("B", second))
+            ]
             blocks.append(display.side_by_side(*answers))
         body = display.stack(blocks)
         return {"conversations": display.folded(WARNING, body) if item.metadata["flagged"] == "true" else body}
@@ -151,7 +155,9 @@ def _conversation(cells: Cells, side: str) -> list[Message]:
         prompts, answers = _texts(cells, "prompt"), _texts(cells, role)
         if len(prompts) != len(answers):
             raise cells.error(role, f"has {len(answers)} answers for {len(prompts)} prompts")
-        found = [_SourceMessage(*x) for turn in zip(prompts, answers, strict=True) for x in zip(_ROLES, turn, strict=True)]
+        found = [
+            _SourceMessage(*x) for turn in zip(prompts, answers, strict=True) for x in zip(_ROLES, turn, strict=True)
+        ]
     else:
         raise NoLayoutError("has neither two conversations nor a prompt with two responses")
     ends = [index + 1 for index, message in enumerate(found) if message.role == "assistant"]
@@ -171,7 +177,9 @@ def _conversation(cells: Cells, side: str) -> list[Message]:
 def _texts(cells: Cells, role: str) -> list[str | None]:
     """A text for each turn. The 55k layout has a JSON list in every cell; other data has one plain turn."""
     prompt = cells.get("prompt")
-    if isinstance(prompt, list) or (isinstance(prompt, str) and re.match(r"""\[\s*["'].*["']\s*\]\s*$""", prompt, re.S)):
+    if isinstance(prompt, list) or (
+        isinstance(prompt, str) and re.match(r"""\[\s*["'].*["']\s*\]\s*$""", prompt, re.S)
+    ):
         return cells.nested(role, list[str | None])
     return [cells.text(role)]
 

@@ -68,7 +68,9 @@ class Cells:
 
     def require(self, *roles: str) -> None:
         if missing := [role for role in roles if role not in self._roles]:
-            wanted = "; ".join(f"{role} ({' or '.join(self._columns.names.get(role, ['not set']))})" for role in missing)
+            wanted = "; ".join(
+                f"{role} ({' or '.join(self._columns.names.get(role, ['not set']))})" for role in missing
+            )
             raise NoLayoutError(f"has no column for {wanted}")
 
     def column(self, role: str) -> str:

@@ -82,6 +82,10 @@ def stack(blocks: Iterable[str]) -> str:
     return f'<div style="display:grid;gap:8px">{"".join(blocks)}</div>'
 
 
+def wrapped(blocks: Iterable[str]) -> str:
+    return f'<div style="display:flex;flex-wrap:wrap;gap:8px">{"".join(blocks)}</div>'
+
+
 def folded(warning: str, body: str) -> str:
     summary = f'<summary style="{_WARNING};cursor:pointer"><aside style="display:inline">{escape(warning)}</aside>'
     return f"<details>{summary}</summary>{body}</details>"
@@ -95,7 +99,7 @@ def gallery(images: Sequence[ShownImage], height: int) -> str:
     tiles = [_image(image, each) for image in images]
     if len(tiles) > 1:
         tiles = [f"<div>{label(f'Image {number}')}{tile}</div>" for number, tile in enumerate(tiles, 1)]
-    return f'<div style="display:flex;flex-wrap:wrap;gap:8px">{"".join(tiles)}</div>'
+    return wrapped(tiles)
 
 
 def _image(image: ShownImage, height: int) -> str:

@@ -35,7 +35,9 @@ def read_argilla_settings(folder: Path) -> Settings:
         if not all(part["settings"]["type"] for part in (*schema.fields, *schema.questions, *schema.metadata)):
             raise ValueError("a setting has no type")
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is not a settings file of Argilla 2 ({error!r}). Export the dataset again.") from error
+        raise InputError(
+            f"{path} is not a settings file of Argilla 2 ({error!r}). Export the dataset again."
+        ) from error
     return Settings(task="argilla", imported=schema)
 
 
@@ -71,10 +73,10 @@ class Imported(Task):
         return self.plain_fields(item)
 
     def plain_fields(self, item: Item) -> Json:
-        return dict(item.imported and item.imported.fields or {})
+        return dict((item.imported and item.imported.fields) or {})
 
     def suggestions(self, item: Item) -> dict[str, Suggestion]:
-        return dict(item.imported and item.imported.suggestions or {})
+        return dict((item.imported and item.imported.suggestions) or {})
 
     def decide(self, item: Item, verdict: Verdict) -> Outcome:
         if not verdict.submitted:
@@ -211,7 +213,9 @@ def _field(value: Any) -> Any:
     """On the Hub an image field is an Image feature."""
     if isinstance(value, dict) and set(value) == {"bytes", "path"}:
         kind = "png" if (value["bytes"] or b"").startswith(b"\x89PNG") else "jpeg"
-        return f"data:image/{kind};base64,{base64.b64encode(value['bytes']).decode()}" if value["bytes"] else value["path"]
+        return (
+            f"data:image/{kind};base64,{base64.b64encode(value['bytes']).decode()}" if value["bytes"] else value["path"]
+        )
     return value
 
 

@@ -18,7 +18,9 @@ class PairTask(Task):
         """The index of the preferred side, for formats that need one."""
         label = outcome.labels.get(PREFERENCE)
         if label not in ("a", "b"):
-            raise UnsupportedError("neither answer is preferred", "tie" if label in ("tie", "both-bad") else "unsupported")
+            raise UnsupportedError(
+                "neither answer is preferred", "tie" if label in ("tie", "both-bad") else "unsupported"
+            )
         return "ab".index(label)
 
 

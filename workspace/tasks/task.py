@@ -74,7 +74,9 @@ class Task(ABC):
         settings, embedding = self.settings, self.settings.embedding
         markdown = {"type": "text", "use_markdown": True}
         return Schema(
-            fields=[{"name": f.name, "title": f.title, "required": True, "settings": markdown} for f in settings.fields],
+            fields=[
+                {"name": f.name, "title": f.title, "required": True, "settings": markdown} for f in settings.fields
+            ],
             questions=[_question(question) for question in settings.questions],
             metadata=[_metadata(entry) for entry in (*settings.metadata, Metadata(name=FINDINGS, title="Findings"))],
             vectors=[{"name": v.name, "title": v.title, "dimensions": embedding.dimensions} for v in embedding.vectors]
@@ -146,7 +148,9 @@ _RESERVED = ("id", "status", "_server_id", FINDINGS)
 
 def _question(question: Question) -> Json:
     options = [{"value": value, "text": text, "description": None} for value, text in question.labels.items()]
-    settings: Json = {"use_markdown": False} if question.type == "text" else {"options": options, "visible_options": None}
+    settings: Json = (
+        {"use_markdown": False} if question.type == "text" else {"options": options, "visible_options": None}
+    )
     return {
         "name": question.name,
         "title": question.title,

@@ -53,7 +53,9 @@ class VisitBench(Task):
             cells.row[cells.column(RATINGS[name])] = label == "true"
         identity = item_id(pictures, instruction, captions, prediction)
         responses = flat_responses(cells.row, identity, self.question_labels)
-        if any(response.values.get(name, "true") not in ("true", "false") for response in responses for name in RATINGS):
+        if any(
+            response.values.get(name, "true") not in ("true", "false") for response in responses for name in RATINGS
+        ):
             raise InvalidRowError("has a response that is neither true nor false")
         imported = Record(identity, responses=responses) if responses else None
         return Item(identity, instruction, [prediction], pictures, captions, labels=labels, imported=imported)

@@ -38,7 +38,12 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     ]
     app = _with_headers(_with_size_limit(Starlette(routes=routes, lifespan=lifespan)))
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, timeout_keep_alive=75, timeout_graceful_shutdown=5
+        app,
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=5,
     )
     uvicorn.Server(config).run([listener])
 
@@ -71,7 +76,9 @@ def _with_size_limit(app: ASGIApp) -> ASGIApp:
             await _refusal(411, "Send the request with a Content-Length.")(scope, receive, send)
         elif size > limits.REQUEST_BYTES:
             mebibytes = limits.REQUEST_BYTES // limits.MEBIBYTE
-            await _refusal(413, f"A request can have at most {mebibytes} MiB. Send smaller batches.")(scope, receive, send)
+            await _refusal(413, f"A request can have at most {mebibytes} MiB. Send smaller batches.")(
+                scope, receive, send
+            )
         elif size > limits.SIGNED_OUT_REQUEST_BYTES and not auth.identify(headers):
             await _refusal(401, "Sign in before sending a request this large.")(scope, receive, send)
         else:

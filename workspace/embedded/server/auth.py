@@ -54,7 +54,9 @@ class Actor:
     def claims(self) -> Any:
         # A login names the password that it was made with, so a new password ends it.
         password = hashlib.sha256(self.password_hash.encode()).hexdigest()[:16]
-        return UserInfo(identity=str(self.id), name=self.first_name, username=self.username, role=self.role, key=password)
+        return UserInfo(
+            identity=str(self.id), name=self.first_name, username=self.username, role=self.role, key=password
+        )
 
 
 async def is_member(user: Any, workspace_id: UUID) -> bool:
@@ -86,7 +88,9 @@ async def authenticate_stock_route(provider: Any, session: Any, request: Request
 
 
 @router.post("/token", status_code=201)
-async def sign_in(request: Request, username: Annotated[str, Form()], password: Annotated[str, Form()]) -> dict[str, str]:
+async def sign_in(
+    request: Request, username: Annotated[str, Form()], password: Annotated[str, Form()]
+) -> dict[str, str]:
     caller = username[:200], request.client.host if request.client else ""
     count, not_before = _attempts.pop(caller, (0, 0.0))
     if (wait := math.ceil(not_before - time.monotonic())) > 0:
@@ -98,13 +102,18 @@ async def sign_in(request: Request, username: Annotated[str, Form()], password: 
     if len(_attempts) > REMEMBERED_CALLERS:
         del _attempts[next(iter(_attempts))]
     actor = _enabled("username", username)
-    if not await run_in_threadpool(verify_password, password, actor.password_hash if actor else _NOBODYS_HASH) or not actor:
+    if (
+        not await run_in_threadpool(verify_password, password, actor.password_hash if actor else _NOBODYS_HASH)
+        or not actor
+    ):
         raise UnauthorizedError()
     _attempts.pop(caller, None)
     return {"access_token": JWT.create(actor.claims()), "token_type": "bearer"}
 
 
 def _enabled(column: str, value: str) -> Actor | None:
-    query = f"SELECT id, username, first_name, role, password_hash FROM users WHERE {column} = ? AND id NOT IN ws_disabled"
+    query = (
+        f"SELECT id, username, first_name, role, password_hash FROM users WHERE {column} = ? AND id NOT IN ws_disabled"
+    )
     row = db().execute(query, [value]).fetchone()
     return Actor(UUID(row[0]), *row[1:]) if row else None

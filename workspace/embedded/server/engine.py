@@ -141,7 +141,9 @@ def _is_pending_queue(conditions: Any) -> bool:
 
 
 def _describe(query: Any, conditions: Any, sort: Any) -> str:
-    parts = [vars(part) | vars(part.scope) | {"scope": None, "user": None} for part in (*conditions.filters, *(sort or []))]
+    parts = [
+        vars(part) | vars(part.scope) | {"scope": None, "user": None} for part in (*conditions.filters, *(sort or []))
+    ]
     return repr([query, parts])
 
 
@@ -152,5 +154,7 @@ def _key(owner: Any) -> int:
 def _results(page: Keys, scores: list[Any], total: int) -> Any:
     query = "SELECT n, record_id FROM ws_records WHERE n IN (SELECT value FROM json_each(?))"
     ids = dict(db().execute(query, [str(page.tolist())]))
-    items = [SearchResponseItem(record_id=ids[n], score=s) for n, s in zip(page.tolist(), scores, strict=True) if n in ids]
+    items = [
+        SearchResponseItem(record_id=ids[n], score=s) for n, s in zip(page.tolist(), scores, strict=True) if n in ids
+    ]
     return SearchResponses(items=items, total=total)

@@ -30,7 +30,9 @@ class Records:
     def __init__(self, db: sqlite3.Connection, dataset_id: str) -> None:
         self._db = db
         self._dataset_id = dataset_id
-        self.d, version = db.execute("SELECT d, order_version FROM ws_datasets WHERE dataset_id = ?", [dataset_id]).fetchone()
+        self.d, version = db.execute(
+            "SELECT d, order_version FROM ws_datasets WHERE dataset_id = ?", [dataset_id]
+        ).fetchone()
         if _orders.get(self.d, (None,))[0] != version:
             _orders[self.d] = version, select(db, "SELECT n FROM ws_records WHERE d = ? ORDER BY rank, n", self.d)
         self.keys = _orders[self.d][1]
@@ -44,7 +46,9 @@ class Records:
             self.keys = self.keys[np.where(completed, "completed" in condition.values, "pending" in condition.values)]
         else:
             (values, parameters), (test, operands) = self._values(scope), _test(condition)
-            self.keys = only(self.keys, select(self._db, f"SELECT n FROM ({values}) WHERE {test}", *parameters, *operands))
+            self.keys = only(
+                self.keys, select(self._db, f"SELECT n FROM ({values}) WHERE {test}", *parameters, *operands)
+            )
 
     def match(self, text: str, field: str | None, ranked: bool) -> dict[int, float]:
         """Keep the records that match. With `ranked`, order them by BM25 and return their scores."""
@@ -55,7 +59,11 @@ class Records:
         if expression is None:
             self.keys = self.keys[:0]
             return {}
-        match = f"c{list(index.text_columns(self._db, self.d)).index(field)} : ({expression.match})" if field else expression.match
+        match = (
+            f"c{list(index.text_columns(self._db, self.d)).index(field)} : ({expression.match})"
+            if field
+            else expression.match
+        )
         matching = f"FROM {table} WHERE {table} MATCH ?"
         try:
             if ranked and not expression.negated:
@@ -75,7 +83,9 @@ class Records:
         for order in reversed(orders):
             values, parameters = self._values(order.scope)
             if isinstance(order.scope, ResponseFilterScope) and order.scope.question:
-                values = f"SELECT n, iif(typeof(value) = 'text', min(value), avg(value)) AS value FROM ({values}) GROUP BY n"
+                values = (
+                    f"SELECT n, iif(typeof(value) = 'text', min(value), avg(value)) AS value FROM ({values}) GROUP BY n"
+                )
             direction = "DESC" if order.order == "desc" else "ASC"
             query = f"SELECT group_concat(n), count(*) FROM ({values}) GROUP BY value ORDER BY value {direction}"
             if not (groups := self._db.execute(query, parameters).fetchall()):
@@ -103,11 +113,17 @@ class Records:
             is_metadata = isinstance(scope, MetadataFilterScope)
             part, name = ("metadata", scope.metadata_property) if is_metadata else (scope.property, scope.question)
             query = "SELECT key FROM ws_keys WHERE dataset_id = ? AND part = ? AND name = ?"
-            return "SELECT n, value FROM ws_facets WHERE key = ?", [scalar(self._db, query, self._dataset_id, part, name)]
+            return "SELECT n, value FROM ws_facets WHERE key = ?", [
+                scalar(self._db, query, self._dataset_id, part, name)
+            ]
         if isinstance(scope, RecordFilterScope):
-            column = {name: name for name in ("id", "external_id", "inserted_at", "updated_at", "status")}[scope.property]
+            column = {name: name for name in ("id", "external_id", "inserted_at", "updated_at", "status")}[
+                scope.property
+            ]
             joined = "ws_records JOIN records ON records.id = record_id"
-            return f"SELECT n, records.{column} AS value FROM {joined} WHERE d = ? AND records.{column} NOTNULL", [self.d]
+            return f"SELECT n, records.{column} AS value FROM {joined} WHERE d = ? AND records.{column} NOTNULL", [
+                self.d
+            ]
         whose, user = ("AND ws_answers.user_id = ?", [scope.user.id.hex]) if scope.user else ("", [])
         if not scope.question:
             return f"SELECT n, status AS value FROM ws_answers WHERE d = ? {whose}", [self.d, *user]
@@ -123,7 +139,9 @@ class Records:
 def _test(condition: Any) -> Query:
     if isinstance(condition, RangeFilter):
         bounds = {sign: bound for sign, bound in ((">=", condition.ge), ("<=", condition.le)) if bound is not None}
-        return " AND ".join(f"value {sign} ?" for sign in bounds), [_typed(condition.scope, b)[-1] for b in bounds.values()]
+        return " AND ".join(f"value {sign} ?" for sign in bounds), [
+            _typed(condition.scope, b)[-1] for b in bounds.values()
+        ]
     operands = [operand for term in condition.values for operand in _typed(condition.scope, term)]
     return f"value IN ({', '.join('?' * len(operands))})", operands
 

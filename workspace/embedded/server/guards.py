@@ -45,14 +45,18 @@ async def get_record(request: Request, record_id: UUID, session: Any = Depends(g
     return record.model_dump(mode="json")
 
 
-@router.post("/me/datasets/{dataset_id}/records/search", response_model=SearchRecordsResult, response_model_exclude_unset=True)
+@router.post(
+    "/me/datasets/{dataset_id}/records/search", response_model=SearchRecordsResult, response_model_exclude_unset=True
+)
 async def search(
     request: Request,
     dataset_id: UUID,
     body: SearchRecordsQuery,
     include: Any = Depends(stock_search.parse_record_include_param),
     offset: int = Query(0, ge=0),
-    limit: int = Query(stock_search.LIST_DATASET_RECORDS_LIMIT_DEFAULT, ge=1, le=stock_search.LIST_DATASET_RECORDS_LIMIT_LE),
+    limit: int = Query(
+        stock_search.LIST_DATASET_RECORDS_LIMIT_DEFAULT, ge=1, le=stock_search.LIST_DATASET_RECORDS_LIMIT_LE
+    ),
     session: Any = Depends(get_async_db),
 ) -> Any:
     """The stock route lets an annotator filter and sort on hidden metadata."""

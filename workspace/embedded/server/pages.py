@@ -42,12 +42,17 @@ def ui(request: Request) -> Response:
     headers = {"Cache-Control": FOREVER if name.startswith("_nuxt/") else "no-cache", "Vary": "Accept-Encoding"}
     if "gzip" not in request.headers.get("accept-encoding", ""):
         return Response(_content(name), headers=headers, media_type=mimetypes.guess_type(name)[0])
-    return Response(_compressed(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=mimetypes.guess_type(name)[0])
+    return Response(
+        _compressed(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=mimetypes.guess_type(name)[0]
+    )
 
 
 def picture(request: Request) -> Response:
     sha, token = request.path_params["sha"], request.path_params["token"]
-    if not hmac.compare_digest(token.encode(), home().image_token(sha).encode()) or not image_path(home(), sha).exists():
+    if (
+        not hmac.compare_digest(token.encode(), home().image_token(sha).encode())
+        or not image_path(home(), sha).exists()
+    ):
         return PlainTextResponse("No such image", 404)
     content, media_type = browser_ready(image_path(home(), sha))
     return Response(content, media_type=media_type, headers={"Cache-Control": FOREVER})

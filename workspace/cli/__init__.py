@@ -1,0 +1,53 @@
+"""The commands: parse, call the API, print. Each imports the API only when it runs, so that --help is instant."""
+
+import sqlite3
+from typing import Any
+
+import click
+
+from workspace.cli import data, operate, quality, team
+from workspace.cli.console import end_progress
+from workspace.errors import WorkspaceError
+
+COMMANDS = [
+    *(data.push, operate.serve, data.status, data.export, data.init),
+    *(team.users, team.assign, quality.check, quality.audit, quality.review, quality.report, quality.suggest),
+    *(operate.backup, operate.restore, operate.delete),
+]
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WorkspaceError as error:
+            failure = click.ClickException(str(error))
+            failure.exit_code = error.exit_code
+            raise failure from error
+        except BrokenPipeError:
+            raise
+        except (OSError, sqlite3.OperationalError) as error:
+            raise click.ClickException(
+                f"{error}. Check the disk's free space and permissions, then run the same command to carry on."
+            ) from error
+        finally:
+            end_progress()
+
+
+@click.group(
+    cls=_Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="annotation-workspace")
+def main() -> None:
+    """Annotate and clean vision and preference datasets in Argilla.
+
+    Everything is kept in the folder WORKSPACE_HOME, by default your user data folder.
+
+    \b
+    Examples:
+      workspace push --serve
+      workspace export visit-bench-sample cleaned
+    """

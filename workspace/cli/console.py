@@ -1,0 +1,94 @@
+"""What the commands share: progress, tables and the --where option."""
+
+import json
+import shlex
+import sys
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+LOG_SECONDS = 10
+
+
+class _Progress:
+    """A bar on a terminal. In a log, a line when a stage starts and now and then after that."""
+
+    def __init__(self) -> None:
+        self._stage = ""
+        self._bar: Any = None
+        self._logged = 0.0
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if stage != self._stage:
+            self.end()
+            self._stage = stage
+        if sys.stderr.isatty():
+            from tqdm import tqdm
+
+            if self._bar is None:
+                self._bar = tqdm(desc=stage, total=total, initial=done, leave=False, unit="")
+            self._bar.update(done - self._bar.n)
+        elif time.monotonic() > self._logged + LOG_SECONDS:
+            self._logged = time.monotonic()
+            click.echo(f"{stage}: {done:,}{f' of {total:,}' if total else ''}" if done else stage, err=True)
+
+    def end(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        self._stage, self._bar, self._logged = "", None, -LOG_SECONDS
+
+
+progress = _Progress()
+end_progress = progress.end
+
+
+def say(line: str) -> None:
+    end_progress()
+    # Rows and file names can hold terminal escape codes.
+    click.echo("".join(character if character.isprintable() or character == "\n" else " " for character in line))
+
+
+def say_next(*words: object, purpose: str) -> None:
+    say(f"Next, {purpose}: workspace {shlex.join(map(str, words))}")
+
+
+def say_json(value: object) -> None:
+    end_progress()
+    click.echo(json.dumps(value, indent=2, default=asdict))
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    body = list(rows)
+    cells = [list(header), *([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in body)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    aligns = [">" if isinstance(cell, int) else "<" for cell in (body[0] if body else header)]
+    for row in cells:
+        say(
+            "  ".join(f"{cell:{align}{width}}" for cell, align, width in zip(row, aligns, widths, strict=True)).rstrip()
+        )
+
+
+def listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda entry: -entry[1]))
+
+
+def _parse_where(context: click.Context, option: click.Parameter, conditions: tuple[str, ...]) -> dict[str, list[str]]:
+    where: dict[str, list[str]] = {}
+    for condition in conditions:
+        key, equals, value = condition.partition("=")
+        if not equals:
+            raise click.BadParameter(f"{condition!r} is not KEY=VALUE, such as language=Japanese.")
+        where.setdefault(key, []).append(value)
+    return where
+
+
+where_option = click.option(
+    "--where",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_parse_where,
+    help="Only items with this metadata. Repeat it: one key's values are alternatives, and all keys must match.",
+)

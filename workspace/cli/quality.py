@@ -1,0 +1,141 @@
+"""Commands that find out, and improve, how good the data is."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from workspace.cli.console import listed, progress, say, say_json, say_next, say_table, where_option
+from workspace.errors import InputError, counted
+
+if TYPE_CHECKING:
+    from workspace.pipeline.suggest import Plan
+
+
+@click.command()
+@click.argument("name")
+@click.option("--against", multiple=True, metavar="NAME", help="Also treat this dataset as a benchmark, from now on.")
+def check(name: str, against: tuple[str, ...]) -> None:
+    """Run the cleaning checks again.
+
+    \b
+    Example:
+      workspace check arena --against mt-bench
+    """
+    from workspace import api
+
+    result = api.check(name, against=against, progress=progress)
+    say(
+        f"Checked {counted(result.items, 'item')}{'' if result.findings else ' and found nothing'}. {result.leak_note}".strip()
+    )
+    if result.findings:
+        say_table(
+            ["reason", "items", "action"], ([r, count, result.actions[r]] for r, count in result.findings.items())
+        )
+    say_next("report", name, purpose="to see examples")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--size", type=int, required=True, metavar="N", help="Items to draw from each origin.")
+@click.option("--seed", type=int, default=0, show_default=True)
+def audit(name: str, size: int, seed: int) -> None:
+    """Draw a blind random sample, to estimate how many rows are wrong.
+
+    \b
+    Example:
+      workspace audit vision-mix --size 100
+    """
+    from workspace import api
+
+    result = api.audit(name, size, seed=seed, progress=progress)
+    say_table(["origin", "drawn"], result.by_origin.items())
+    say("They are served first, without label suggestions. Annotators who have the page open should reload it.")
+    if result.already_answered:
+        say(f"{result.already_answered:,} had been answered with suggestions showing. They count only before cleaning.")
+    say_next("report", name, purpose="once they are answered")
+
+
+@click.command()
+@click.argument("name")
+def review(name: str) -> None:
+    """Put disputed items in front of the lead, whose answer is final.
+
+    \b
+    Example:
+      workspace review vision-mix
+    """
+    from workspace import api
+
+    result = api.review(name, progress=progress)
+    say(f"{name} has {counted(result.disputed, 'disputed item')}, and {result.settled:,} that the lead has settled.")
+    if result.disputed:
+        say(f"Next, sign in as the owner and answer them in the dataset {result.dataset}.")
+    else:
+        say_next("export", name, "cleaned", purpose="when enough is answered")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--out", metavar="FILE", help="Where to write the page. By default NAME-report.html.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print the figures as JSON, and write no page unless --out is given."
+)
+def report(name: str, out: str | None, as_json: bool) -> None:
+    """Write one HTML page on the data's cleaning and the team's work.
+
+    \b
+    Examples:
+      workspace report vision-mix
+      workspace report arena --json
+    """
+    from workspace import api
+
+    page = out if as_json else out or f"{name}-report.html"
+    figures = api.report(name, page, progress=progress)
+    if as_json:
+        say_json(figures)
+    else:
+        say(f"Of {counted(figures['rows']['read'], 'row')}, cleaning keeps {figures['rows']['kept']:,}.")
+        say(f"Next, open {page} in a browser.")
+
+
+@click.command()
+@click.argument("name")
+@click.option("--model", required=True, help="A model that takes images and gives structured output.")
+@click.option("--limit", type=int, metavar="N", help="Only the first N items that can be sent.")
+@where_option
+@click.option("--concurrency", default=4, show_default=True, help="Requests at a time.")
+@click.option("--yes", "-y", is_flag=True, help="Send without asking.")
+def suggest(name: str, model: str, yes: bool, **options: Any) -> None:
+    """Ask GPT-4, or any OpenAI-compatible server, to judge items.
+
+    It uses OPENAI_API_KEY and OPENAI_BASE_URL, and asks before it sends anything.
+
+    \b
+    Example:
+      workspace suggest vision-mix --model gpt-4o --limit 200
+    """
+    from workspace import api
+
+    def confirm(plan: "Plan") -> bool:
+        say(
+            f"This sends the texts and images of up to {counted(plan.items, 'item')} to {plan.model} at {plan.destination}: "
+            f"{counted(plan.requests, 'request')}, about {plan.tokens:,} input tokens. "
+            f"Already saved: {counted(plan.cached_requests, 'request')}."
+        )
+        try:
+            return yes or click.confirm("Send them?")
+        except click.Abort:
+            if sys.stdin.isatty():
+                raise
+            raise InputError("There is no terminal to ask on, so nothing was sent. Pass --yes to send.") from None
+
+    result = api.suggest(name, model, confirm=confirm, progress=progress, **options)
+    if not result.confirmed:
+        say("Nothing was sent. Next, narrow it with --limit or --where.")
+        return
+    say(f"Items: {listed(result.items) or 'none'}. The model disagrees with the source on {result.disagreements:,}.")
+    for cause, count in result.plan.withheld.items():
+        say(f"Not sent: {counted(count, 'item')} with {cause}.")
+    say_next("serve", purpose="to have people judge them, disagreements first")

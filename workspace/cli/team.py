@@ -1,0 +1,109 @@
+"""Commands for people."""
+
+import click
+
+from workspace.cli.console import say, say_next, say_table, where_option
+from workspace.errors import InputError, counted
+
+usernames = click.argument("usernames", nargs=-1, required=True, metavar="USERNAME...")
+
+
+@click.group()
+def users() -> None:
+    """Add, list, disable and reset accounts.
+
+    \b
+    Example:
+      workspace users add annotator-1 annotator-2
+    """
+
+
+@users.command()
+@usernames
+@click.option("--role", type=click.Choice(["annotator", "admin", "owner"]), default="annotator", show_default=True)
+@click.option("--workspace", help="The Argilla workspace to join. Needed if the datasets are in several.")
+def add(usernames: tuple[str, ...], role: str, workspace: str | None) -> None:
+    """Add accounts, with generated passwords.
+
+    \b
+    Example:
+      workspace users add annotator-1 annotator-2
+    """
+    from workspace import api
+
+    _hand_out(api.add_users(*usernames, role=role, workspace=workspace))
+
+
+@users.command("list")
+def list_accounts() -> None:
+    """List accounts, with how many answers each has submitted.
+
+    \b
+    Example:
+      workspace users list
+    """
+    from workspace import api
+
+    rows = (
+        [a.username, a.role, "disabled" if a.disabled else "active", a.answers, ", ".join(a.workspaces)]
+        for a in api.list_users()
+    )
+    say_table(["username", "role", "state", "answers", "workspaces"], rows)
+    say_next("users", "add", "USERNAME", purpose="to add someone")
+
+
+@users.command()
+@usernames
+def disable(usernames: tuple[str, ...]) -> None:
+    """End people's access at once. Their answers stay.
+
+    \b
+    Example:
+      workspace users disable annotator-2
+    """
+    from workspace import api
+
+    api.disable_users(*usernames)
+    say(f"Disabled {', '.join(usernames)}. Their answers are kept.")
+    say_next("users", "reset", *usernames, purpose="if they come back")
+
+
+@users.command()
+@usernames
+def reset(usernames: tuple[str, ...]) -> None:
+    """Give new passwords, end current logins, and enable the accounts.
+
+    \b
+    Example:
+      workspace users reset annotator-1
+    """
+    from workspace import api
+
+    _hand_out(api.reset_users(*usernames))
+
+
+def _hand_out(passwords: dict[str, str]) -> None:
+    say_table(["username", "password"], passwords.items())
+    say("Next, give each person their password and the server's address. The passwords are not shown again.")
+
+
+@click.command()
+@click.argument("name")
+@click.argument("user")
+@where_option
+@click.option("--clear", is_flag=True, help="End this person's assignment.")
+def assign(name: str, user: str, where: dict[str, list[str]], clear: bool) -> None:
+    """Reserve a slice for one person, in place of their earlier one.
+
+    \b
+    Example:
+      workspace assign arena annotator-1 --where language=Japanese
+    """
+    from workspace import api
+
+    if bool(where) == clear:
+        raise InputError("Give either --where KEY=VALUE, such as language=Japanese, or --clear.")
+    say(
+        f"{user} has {counted(api.assign(name, user, where or None), 'record')} of {name} assigned, first in their queue."
+    )
+    say_next("report", name, purpose="to follow each person's progress")

@@ -1,0 +1,122 @@
+"""The report's figures about people: their pace, their agreement, their use of suggestions, and the leaderboard."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from statistics import median
+
+from workspace.curate import statistics, verdicts
+from workspace.model import PREFERENCE, Json, Response, seen_from
+from workspace.pipeline.judge import Judgement, Tally
+from workspace.pipeline.work import Work
+
+BREAK_SECONDS = 600
+
+
+def rate(hits: int, total: int) -> Json:
+    return {"of": total} | statistics.as_json(
+        "rate", statistics.share(hits, total) if total >= statistics.FEWEST else None
+    )
+
+
+def team_figures(work: Work, judgement: Judgement) -> Json:
+    votes = [*(vote for vote in judgement.tally.votes if vote.from_source), *judgement.answers.votes(with_finals=False)]
+    ballots = {question: verdicts.ballots(votes, question) for question in work.task.label_questions}
+    figures = {"people": _people(judgement, ballots), **_suggestions(work, judgement)}
+    if work.task.has_source_votes:
+        battles = []
+        for item in work.dataset.items():
+            lengths = [len(answer) for answer in item.answers]
+            lead = (lengths[0] - lengths[1]) / max(sum(lengths), 1)
+            cast = ballots[PREFERENCE][item.id]
+            final = judgement.answers.finals.get(item.id)
+            labels = [vote.value for vote in item.votes] + [
+                v for voter, v in cast.items() if voter not in {x.voter for x in item.votes}
+            ]
+            for label in [final.values.get(PREFERENCE) if final.status == "submitted" else None] if final else labels:
+                if label in ("a", "b", "tie", "both-bad"):
+                    battles.append(statistics.Battle(item.id, *item.models, {"a": 1, "b": 0}.get(label, 0.5), lead))  # type: ignore[call-arg]
+            # Alpha depends a little on which side is called A. Order by name, so that others can reproduce it.
+            ballots[PREFERENCE][item.id] = {
+                v: seen_from(item.models[0] > item.models[1], label) for v, label in cast.items()
+            }
+        for key, control in (("leaderboard", False), ("leaderboard_length_controlled", True)):
+            ratings = statistics.bradley_terry(battles, control)
+            figures[key] = [
+                {"model": model} | statistics.as_json("rating", estimate) for model, estimate in ratings.items()
+            ]
+        if not figures["leaderboard"]:
+            figures["leaderboard_note"] = statistics.NOT_ENOUGH
+    figures["agreement"] = {
+        question: {"items": sum(len(labels) > 1 for labels in cast.values())}
+        | statistics.as_json("alpha", statistics.krippendorff_alpha(labels.values() for labels in cast.values()))
+        for question, cast in ballots.items()
+    }
+    return figures
+
+
+def _people(judgement: Judgement, ballots: dict[str, verdicts.Ballots]) -> list[Json]:
+    by_person: dict[str, list[Response]] = defaultdict(list)
+    for response in judgement.answers.responses:
+        by_person[response.username].append(response)
+    people = []
+    for name, responses in by_person.items():
+        agrees, gold, sides = Counter[bool](), Counter[bool](), Counter[str]()
+        for response in (response for response in responses if response.status == "submitted"):
+            sides[str(response.values.get(PREFERENCE))] += 1
+            is_gold = response.item_id in judgement.answers.finals
+            # A lone vote is its own verdict, and agreeing with it says nothing.
+            compared = [
+                str(response.values[question]) == verdict
+                for question, cast in ballots.items()
+                if question in response.values
+                and (verdict := judgement.tally.labels[question].get(response.item_id)) is not None
+                and (is_gold or len(cast[response.item_id]) > 1)
+            ]
+            if compared:
+                agrees[all(compared)] += 1
+                gold[all(compared)] += is_gold
+        times = [response.at for response in responses if response.at and response.status != "draft"]
+        gaps = [gap for first, then in pairwise(times) if 0 < (gap := (then - first).total_seconds()) < BREAK_SECONDS]
+        statuses = Counter(response.status for response in responses)
+        people.append(
+            {
+                "name": name,
+                "submitted": statuses["submitted"],
+                "discarded": statuses["discarded"],
+                "drafts": statuses["draft"],
+                "median_seconds": round(median(gaps), 1) if len(gaps) >= 3 else None,
+                "agrees_with_verdicts": rate(agrees[True], agrees.total()),
+                "agrees_with_lead": rate(gold[True], gold.total()),
+                "chooses_a": rate(sides["a"], sides["a"] + sides["b"]),
+            }
+        )
+    return sorted(people, key=lambda person: -person["submitted"])
+
+
+def _suggestions(work: Work, judgement: Judgement) -> Json:
+    """How often an answer matched the suggestion that was shown, or hidden by an audit; and each model's record."""
+    answers, dataset = judgement.answers, work.dataset
+    people = Tally(work, answers)
+    accepted = {"shown": Counter[bool](), "hidden": Counter[bool]()}
+    models: dict[str, Counter[bool]] = defaultdict(Counter)
+    for item in (item for item in dataset.items() if answers.has(item.id)) if answers.responses else ():
+        opinion, draw = dataset.opinions.value.get(item.id), dataset.audit.value.get(item.id)
+        for response in answers.by_item.get(item.id, ()):
+            by_model = opinion and opinion.labels and response.at and response.at > opinion.at
+            suggested = opinion.labels if opinion and by_model else work.task.source_labels(item)
+            if suggested and response.status == "submitted":
+                hidden = draw and not draw.answered_before
+                accepted["hidden" if hidden else "shown"][
+                    all(str(response.values.get(q)) == v for q, v in suggested.items())
+                ] += 1
+        if opinion and opinion.labels:
+            decided = {question: people.labels[question].get(item.id) for question in opinion.labels}
+            if None not in decided.values():
+                models[opinion.model][decided == opinion.labels] += 1
+    return {
+        "suggestions_accepted": {when: rate(counts[True], counts.total()) for when, counts in accepted.items()},
+        "models_agree_with_people": {
+            model: rate(models[model][True], models[model].total())
+            for model in sorted({o.model for o in dataset.opinions.value.values()})
+        },
+    }
