@@ -30,12 +30,8 @@ fields:
   - {name: instruction-conditioned-caption, title: Caption that GPT-4 was given in place of the image}
 
 questions:
-  - name: gpt4-prediction
-    type: text
-    required: false
-    title: GPT-4's answer (rewrite it to correct it)
   - name: human-ratings-gpt4-correct
-    title: Is GPT-4's original answer correct?
+    title: Is GPT-4's answer (below) correct as it was written?
     labels: {"true": "Yes", "false": "No"}
   - name: human-ratings-problem-in-caption
     title: Is something wrong or missing in the caption?
@@ -43,6 +39,10 @@ questions:
   - name: human-ratings-problem-in-gpt4
     title: Did GPT-4 make a mistake of its own?
     labels: {"true": "Yes", "false": "No"}
+  - name: gpt4-prediction
+    type: text
+    required: false
+    title: GPT-4's answer (rewrite it to correct it)
 
 metadata:
   - {name: instruction-category, title: Category, column: instruction_category}

@@ -78,6 +78,12 @@ def side_by_side(first: str, second: str) -> str:
     return f'<div style="display:grid;grid-template-columns:1fr 1fr;gap:12px">{first}{second}</div>'
 
 
+def beside(picture: str, body: str) -> str:
+    """Side by side, which leaves the height below for the answers."""
+    columns = "display:grid;grid-template-columns:fit-content(60%) 1fr;gap:12px"
+    return f'<div style="{columns}">{picture}{body}</div>' if picture else body
+
+
 def stack(blocks: Iterable[str]) -> str:
     return f'<div style="display:grid;gap:8px">{"".join(blocks)}</div>'
 

@@ -12,7 +12,8 @@ class PairTask(Task):
     question_labels: ClassVar = {PREFERENCE: ("a", "b", "tie", "both-bad", "unusable")}
 
     def preferred_answer(self, item: Item) -> str:
-        return item.answers[self.source_labels(item).get(PREFERENCE) == "b"]
+        label = self.source_labels(item).get(PREFERENCE)
+        return item.answers[label == "b"] if label in ("a", "b") else ""
 
     def winner(self, outcome: Outcome) -> int:
         """The index of the preferred side, for formats that need one."""

@@ -117,11 +117,12 @@ class Task(ABC):
         return {name: Suggestion(label, origin.agent, origin.by) for name, label in self.source_labels(item).items()}
 
     def preferred_answer(self, item: Item) -> str:
+        """The answer that a trainer would learn from, or "" where the source prefers none."""
         return item.answers[0] if item.answers else ""
 
     def vector_text(self, item: Item, kind: str) -> str:
         if kind == "answer":
-            return self.preferred_answer(item)
+            return self.preferred_answer(item) or item.answers[0]
         return " ".join(item.captions) if kind == "caption" else item.prompt.replace(IMAGE_TAG, " ").strip()
 
     @abstractmethod

@@ -52,7 +52,7 @@ class VisionMix(PairTask):
     def fields(self, item: Item, images: Sequence[display.ShownImage]) -> Json:
         first, second = display.compared(*item.answers)
         return {
-            "prompt": display.stack([display.gallery(images, 300), display.text(item.prompt)]),
+            "prompt": display.beside(display.gallery(images, 280), display.text(item.prompt)),
             "answers": display.side_by_side(display.panel("A", first), display.panel("B", second)),
         }
 
