@@ -1,0 +1,174 @@
+import json
+import os
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+from harness import servers
+from harness.inputs import encoded, mix_row, scene, write_mix
+from tests.support import answer, exported, http_server, items, ratings, reasons, run, visit_rows, write_csv
+from workspace import api
+from workspace.enrich import judge_model
+
+KEY = "key-that-must-stay-secret"
+
+
+def completion(content=None, **message):
+    message = {"role": "assistant", "content": json.dumps(content) if isinstance(content, dict) else content} | message
+    return (
+        200,
+        {
+            "id": "1",
+            "object": "chat.completion",
+            "choices": [{"index": 0, "finish_reason": "stop", "message": message}],
+        },
+        {},
+    )
+
+
+def shown(request):
+    return json.loads(request["messages"][1]["content"][-1]["text"])
+
+
+def prefers_truth(request):
+    return completion({"reasoning": "", "preference": "a" if shown(request)["answer-a"] == "True." else "b"})
+
+
+@pytest.fixture
+def model(monkeypatch):
+    @contextmanager
+    def serving(reply):
+        requests = []
+        with http_server(lambda _, body: requests.append(json.loads(body)) or reply(requests[-1])) as url:
+            monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v1")
+            monkeypatch.setenv("OPENAI_API_KEY", KEY)
+            yield requests
+
+    return serving
+
+
+def push_pairs(name, *prompts):
+    rows = [
+        mix_row(encoded(scene(n)), p, *("True.", "False.")[:: -1 if p == "Wrong" else 1]) for n, p in enumerate(prompts)
+    ]
+    api.push("vision-mix", write_mix(Path("a.parquet"), rows), name=name, vectors=False)
+
+
+def test_it_says_what_would_leave_and_asks_first(model):
+    push_pairs("mix", "One", "Two", "Mail ann.lee@gmail.com", "Three")
+    with model(prefers_truth) as requests:
+        printed = run("suggest", "mix", "--model", "judge", "--limit", 3, input="n\n")
+        assert os.environ["OPENAI_BASE_URL"] in printed
+        assert "6 requests, about" in printed
+        assert "--yes" in run("suggest", "mix", "--model", "judge", code=2)
+        assert requests == []
+        assert "1 item with personal data" in run("suggest", "mix", "--model", "judge", input="y\n")
+    assert (len(requests), "ann.lee" in str(requests)) == (6, False)
+    system, user = requests[0]["messages"]
+    assert "True to the image" in system["content"]
+    assert user["content"][0]["image_url"]["url"].startswith("data:image/jpeg;base64,")
+    form = requests[0]["response_format"]["json_schema"]
+    assert (form["strict"], form["schema"]["additionalProperties"], form["schema"]["required"]) == (
+        True,
+        False,
+        ["reasoning", "preference"],
+    )
+
+
+def test_only_a_verdict_that_holds_in_both_orders_is_a_suggestion(model, site, name):
+    push_pairs(name, "Right", "Flips", "Refuses", "Rambles", "Invents", "Too long", "Wrong")
+    replies = {
+        "Flips": completion({"preference": "a"}),
+        "Refuses": completion(refusal="I cannot."),
+        "Rambles": completion("I think that a is better."),
+        "Invents": completion({"preference": "c"}),
+        "Too long": (400, {"error": {"message": "Too long"}}, {}),
+    }
+    with model(lambda request: replies.get(shown(request)["prompt"]) or prefers_truth(request)):
+        result = api.suggest(name, "judge@2", confirm=lambda plan: True)
+    assert (result.items, result.disagreements) == (
+        {"suggested": 2, "flipped": 1, "refused": 1, "unparsable": 2, "rejected": 1},
+        1,
+    )
+    assert [record["suggestions"][0]["agent"] for record in site.records(name)] == [
+        "judge-2",
+        *["GPT-4V"] * 5,
+        "judge-2",
+    ]
+    assert site.annotators(name)[0].page()[0]["external_id"] == items(name)[-1].id
+    assert {row["review"] for row in exported(name, subset="all")[0]} == {"unreviewed"}
+
+
+def test_an_audit_stays_blind_and_the_report_scores_the_model(model, site, name):
+    push_pairs(name, *map(str, range(9)), "Wrong")
+    api.audit(name, 4)
+    answer(name, [(item.id, 0, item.labels) for item in items(name)])
+    with model(prefers_truth):
+        api.suggest(name, "judge", confirm=lambda plan: True)
+    assert sum(not record["suggestions"] for record in site.records(name)) == 4
+    assert api.report(name)["models_agree_with_people"]["judge"]["rate"] == 0.9
+
+
+def test_it_resumes_without_paying_twice_and_never_keeps_the_key(model, home, monkeypatch):
+    push_pairs("mix", *"abcdef")
+    monkeypatch.setattr(judge_model, "RETRIES", 1)
+    script = iter([(429, {}, {"retry-after-ms": 1}), *[None] * 5, (401, {"error": {"message": f"Bad key {KEY}"}}, {})])
+    paid = []
+
+    def reply(request):
+        return next(script, None) or paid.append(json.dumps(request)) or prefers_truth(request)
+
+    with model(reply):
+        printed = run("suggest", "mix", "--model", "judge", "--yes", "--concurrency", 1, code=2)
+        assert "6 suggested" in run("suggest", "mix", "--model", "judge", "--yes")
+        assert "6 suggested" in run("suggest", "mix", "--model", "judge")
+    assert len(paid) == len(set(paid)) == 12
+    assert KEY not in printed
+    assert not any(KEY.encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def test_a_prediction_is_written_only_where_there_is_none_and_needs_a_person(model, site, name):
+    rows = [row | {"gpt4_prediction": "" if number else "The source's."} for number, row in enumerate(visit_rows(4))]
+    site.push("visit-bench", write_csv("rows.csv", rows), name=name)
+    with model(lambda request: completion(ratings() | {"gpt4-prediction": f"By {request['model']}."})):
+        for judge in ("first", "second"):
+            api.suggest(name, judge, confirm=lambda plan: True)
+    texts = [[s["value"] for s in record["suggestions"] if s["value"].endswith(".")] for record in site.records(name)]
+    assert texts == [["The source's."], *[["By first."]] * 3]
+    _, good, bad, _ = items(name)
+    answer(name, [(good.id, 0, ratings(text="By first.")), (bad.id, 0, ratings(correct=False, text="By first."))])
+    kept, dropped = exported(name)
+    assert ([row["gpt4_prediction"] for row in kept], reasons(dropped)) == (
+        ["The source's.", "By first."],
+        {"empty-answer": 2},
+    )
+
+
+def test_against_a_real_server(monkeypatch):
+    if not (command := os.environ.get("OPENAI_SERVER_COMMAND")):
+        pytest.skip("set OPENAI_SERVER_COMMAND to a command, such as llama-server's, that takes --port")
+    port = servers.free_port()
+    server = subprocess.Popen([*command.split(), "--port", str(port)])
+    try:
+        servers.wait_until(lambda: httpx.get(f"http://127.0.0.1:{port}/health").is_success, server)
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{port}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", "unused")
+        for task in os.environ.get("OPENAI_SERVER_TASKS", "visit-bench vision-mix arena").split():
+            api.push_sample(task, vectors=False)
+            result = api.suggest(
+                f"{task}-sample",
+                os.environ.get("OPENAI_SERVER_MODEL", "local"),
+                limit=2,
+                concurrency=1,
+                confirm=lambda plan: True,
+            )
+            print(task, result.items)
+            assert (result.items.total(), result.items["rejected"]) == (2, 0)
+            assert (
+                api.suggest(f"{task}-sample", result.plan.model, limit=2, confirm=lambda plan: False).plan.requests == 0
+            )
+    finally:
+        servers.kill(server)
