@@ -99,6 +99,7 @@ def stock(postgres: bool = False) -> Iterator[Server]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="stock-")))
         log = stack.enter_context((folder / "log").open("wb"))
+        stack.push(lambda kind, error, trace: error and error.add_note((folder / "log").read_text()[-3000:]))
         # OpenSearch and PostgreSQL refuse to run as root.
         unprivileged: dict[str, Any] = {"user": "nobody"} if os.geteuid() == 0 else {}
 

@@ -74,7 +74,7 @@ def run_apart(*arguments, **options):
 def visit_rows(count, folder="."):
     """Rows whose images are written beside the file that will hold them."""
     for number in range(count):
-        Path(folder, f"{number}.jpg").write_bytes(encoded(scene(number)))
+        Path(folder, f"{number}.jpg").write_bytes(encoded(scene(500_000 + number)))
     return [
         {
             "instruction_category": ("Art", "Food")[number % 2],

@@ -79,7 +79,7 @@ def everything(site, name):
         "label": "yes",
         "tags": ["y"],
         "stars": 3,
-        "order": ["p", "q"],
+        "order": [{"value": "p", "rank": 1}, {"value": "q", "rank": 2}],
         "spans": [{"label": "word", "start": 0, "end": 4}],
         "note": "Hm",
     }

@@ -101,7 +101,7 @@ def test_a_whole_visit_bench_job(browser, site, name):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_image_instruction_and_questions_fit_the_screen(browser, site, name, scheme):
     rows = [visit_rows(1)[0] | {"gpt4_prediction": "A long answer. " * 200, "instruction": "A long instruction. " * 12}]
-    Path("0.jpg").write_bytes(encoded(scene(0).resize((900, 2000))))
+    Path("0.jpg").write_bytes(encoded(scene(500_000).resize((900, 2000))))
     site.push("visit-bench", write_csv("rows.csv", rows), name=name)
     page = opened(browser, site, name)
     page.emulate_media(color_scheme=scheme)
@@ -143,7 +143,9 @@ def test_data_shows_exactly_as_written_and_nothing_runs_or_leaves(browser, site,
         (f"{name}-arena", {HOSTILE, long, "Short."}),
     ):
         open_dataset(page, site.url, site.server.dataset_id(dataset))
-        assert set(page.locator('.markdown-render [style="white-space:pre-wrap"]').all_text_contents()) == texts
+        assert set(page.locator('.markdown-render [style="white-space:pre-wrap"]').all_text_contents()) == {
+            text.replace("\r\n", "\n") for text in texts
+        }
         assert page.evaluate("window.ran") is None
     assert [url for url in requests if not url.startswith((site.url, "data:"))] == []
     assert errors == []

@@ -23,7 +23,7 @@ import pytest
 from harness import servers
 from harness.annotator import Annotator
 from harness.inputs import encoded, mix_row, scene, write_mix
-from tests.support import answer, exported, items, mix_file, run, run_apart, table
+from tests.support import answer, exported, items, mix_file, run_apart, table
 from workspace import api, limits
 from workspace.embedded import index
 from workspace.embedded.database import connect

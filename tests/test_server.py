@@ -86,7 +86,7 @@ def test_an_annotator_sees_no_other_answer_and_no_hidden_metadata(site, name):
     hidden = {"name": "secret", "title": "Secret", "column": "image_path", "visible": False}
     site.push(own_settings("vision-mix", lambda s: s["metadata"].append(hidden)), mix_file(3), name=name, overlap=2)
     first, second = site.annotators(name, 2)
-    record = first.page()[0]
+    record = site.records(name)[0]
     theirs = first.answer(record, {"preference": "unusable"}).json()
     dataset = first.dataset_id
     secret = next(
@@ -191,7 +191,10 @@ def test_webhooks_are_sent_without_redis(site, mix):
 def test_the_stock_sdk_works_and_find_similar_is_exact(site, name):
     client = rg.Argilla(api_url=site.url, api_key=site.server.api_key)
     settings = rg.Settings(
-        fields=[rg.TextField("text")], questions=[rg.TextQuestion("note")], vectors=[rg.VectorField("v", 8)]
+        fields=[rg.TextField("text")],
+        questions=[rg.TextQuestion("note")],
+        vectors=[rg.VectorField("v", 8)],
+        allow_extra_metadata=True,
     )
     dataset = rg.Dataset(name, workspace="default", settings=settings, client=client).create()
     vectors = np.random.default_rng(0).normal(size=(40, 8))

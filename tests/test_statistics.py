@@ -42,7 +42,7 @@ def test_too_few_votes_gives_no_number():
 def test_alpha_agrees_with_evalica(units):
     units = [*units, LABELS]
     assert statistics.krippendorff_alpha(units).value == pytest.approx(
-        evalica.alpha(pd.DataFrame(units).T).alpha, abs=1e-9
+        evalica.alpha(pd.DataFrame(map(pd.Series, units)).T).alpha, abs=1e-9
     )
 
 

@@ -1,4 +1,3 @@
-import random
 import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from harness.replay import queue_lift
 from tests.support import answer, exported, items, mix_file, other_side, reasons, run
 from workspace import api
 from workspace.embedded.routing import HOLD_SECONDS, LAST_CALL_SECONDS
+from workspace.pipeline.work import Work
 
 A = {"preference": "a"}
 BY_ORIGIN = {"sort": [{"scope": metadata("origin"), "order": "desc"}]}
@@ -143,14 +143,16 @@ def test_only_the_random_sample_enters_the_error_rate():
     rows = [row | {"image": {"bytes": None, "path": "x"}} if row["id"] % 10 < 2 else row for row in mix_rows(600)]
     api.push("vision-mix", write_mix(Path("a.parquet"), rows), vectors=False)
     api.audit("vision-mix", 150)
-    from workspace.pipeline.work import Work
-
-    sample, rng = Work.open("vision-mix", None).dataset.audit.value, random.Random(0)
+    sample = Work.open("vision-mix", None).dataset.audit.value
 
     def judged(item):
         if not item.pictures[0].sha:
             return {"preference": "unusable"}
-        return {"preference": other_side(item)} if item.origin == ORIGINS[1] and rng.random() < 0.2 else item.labels
+        return (
+            {"preference": other_side(item)}
+            if item.origin == ORIGINS[1] and int(item.pictures[0].name.removesuffix(".jpg")) % 50 < 10
+            else item.labels
+        )
 
     assert api.report("vision-mix")["error_rates"]["overall"]["after"]["note"] == "not enough votes"
     answer("vision-mix", [(item.id, 0, judged(item)) for item in items("vision-mix") if item.id in sample])

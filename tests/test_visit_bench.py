@@ -104,4 +104,4 @@ def test_what_cleaned_keeps(source_passes, answers, review, reason):
 def test_an_items_id_is_fixed_for_good():
     """Stored answers hang on it."""
     api.push("visit-bench", write_csv("rows.csv", visit_rows(1)), vectors=False)
-    assert items("visit-bench")[0].id == "ITEMID"
+    assert items("visit-bench")[0].id == "7af0134500edcb7037f82766"

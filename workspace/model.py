@@ -152,6 +152,8 @@ class Item(Struct, omit_defaults=True, gc=False):
     labels: dict[str, str] = {}
     votes: list[Vote] = []
     margin: float | None = None
+    # The source's judge gave different verdicts when the sides were exchanged.
+    unsure: bool = False
     # The row's first side is shown as B.
     swapped: bool = False
     # Another row of this item has other labels.

@@ -12,25 +12,44 @@ from workspace.model import PREFERENCE, Item
 FEWEST_OF_EACH = 5
 PRIOR_ANSWERS = 50  # with this many answers, what was learned counts as much as the prior
 BASE_LOG_ODDS = -1.5
-PRIOR_WEIGHTS = {"no side": 1.5, "gap without a side": 0.5, "upset": 0.5, "shorter preferred": 0.3, "margin": -0.5}
+PRIOR_WEIGHTS = {
+    "no side": 0.5,
+    "judge contradicted itself": 1.0,
+    "gap without a side": 0.5,
+    "gap on this prompt without a side": 0.5,
+    "upset": 0.5,
+    "upset on this prompt": 0.5,
+    "shorter preferred": 0.3,
+    "margin": -0.5,
+}
 
 Features = dict[str, float]
 
 
-def model_strengths(items: Iterable[Item]) -> dict[str, float]:
-    """Each model's log odds of winning a source vote."""
-    wins: Counter[str] = Counter()
-    losses: Counter[str] = Counter()
-    for item in items:
-        for side in ("ab".index(vote.value) for vote in item.votes if vote.value in ("a", "b")):
-            wins[item.models[side]] += 1
-            losses[item.models[1 - side]] += 1
-    return {model: math.log((wins[model] + 1) / (losses[model] + 1)) for model in wins + losses}
+class Standings:
+    """How each model fares in the source's votes, overall and on each prompt."""
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        self._wins: Counter[tuple[str, int | None]] = Counter()
+        self._losses: Counter[tuple[str, int | None]] = Counter()
+        for item in items:
+            for side in ("ab".index(vote.value) for vote in item.votes if vote.value in ("a", "b")):
+                for prompt in (None, hash(item.prompt)):
+                    self._wins[item.models[side], prompt] += 1
+                    self._losses[item.models[1 - side], prompt] += 1
+
+    def lead(self, item: Item, side: int, on_this_prompt: bool) -> float:
+        """The log odds by which one side's model is ahead of the other's, in votes on other items."""
+        own = Counter(vote.value for vote in item.votes)
+        keys = [(model, hash(item.prompt) if on_this_prompt else None) for model in item.models]
+        strength = [
+            math.log((self._wins[key] - own["ab"[i]] + 1) / (self._losses[key] - own["ba"[i]] + 1))
+            for i, key in enumerate(keys)
+        ]
+        return strength[side] - strength[1 - side]
 
 
-def features(
-    item: Item, labels: Mapping[str, str], metadata: Mapping[str, object], strengths: Mapping[str, float]
-) -> Features:
+def features(item: Item, labels: Mapping[str, str], metadata: Mapping[str, object], standings: Standings) -> Features:
     found = {f"{name}={value}": 1.0 for name, value in metadata.items() if isinstance(value, str | int)}
     found["length"] = math.log1p(sum(map(len, item.answers))) / 4
     if len(item.answers) != 2:
@@ -38,11 +57,17 @@ def features(
     label = labels.get(PREFERENCE)
     first, second = (1, 0) if label == "b" else (0, 1)
     shorter = math.log((len(item.answers[second]) + 20) / (len(item.answers[first]) + 20))
-    upset = strengths.get(item.models[second], 0) - strengths.get(item.models[first], 0) if item.models else 0
+    upset, upset_here = (standings.lead(item, second, here) for here in (False, True)) if item.models else (0.0, 0.0)
     if label not in ("a", "b"):
-        found |= {"no side": 1, "gap without a side": abs(upset), "length gap without a side": abs(shorter)}
+        found |= {"no side": 1, "judge contradicted itself": item.unsure, "length gap without a side": abs(shorter)}
+        found |= {"gap without a side": abs(upset), "gap on this prompt without a side": abs(upset_here)}
         return found | {f"no side with {model}": 1 for model in item.models}
-    found |= {"upset": upset, "shorter preferred": shorter, "margin": item.margin or 0}
+    found |= {
+        "upset": upset,
+        "upset on this prompt": upset_here,
+        "shorter preferred": shorter,
+        "margin": item.margin or 0,
+    }
     return found | {f"{role} {item.models[i]}": 1 for role, i in (("won", first), ("lost", second)) if item.models}
 
 

@@ -50,7 +50,9 @@ def serve_page(db: sqlite3.Connection, visit: Visit, candidates: Keys, offset: i
         held = only(
             select(db, "SELECT n FROM ws_holds WHERE d = ? AND user_id = ? ORDER BY position", *who), candidates
         )
-        others = without(candidates, held)
+        # The candidates were chosen before this transaction, and someone may have finished one since.
+        completed = select(db, "SELECT n FROM ws_records WHERE d = ? AND status = 'completed'", visit.d)
+        others = without(without(candidates, held), completed)
         free = _free(db, visit, others, HOLD_SECONDS)
         if not len(free):
             free = _free(db, visit, others, LAST_CALL_SECONDS)

@@ -28,7 +28,8 @@ class StoredRow(msgspec.Struct, gc=False):
 
 
 def write_part(path: Path, rows: Sequence[StoredRow], types: pa.Schema | None = None) -> None:
-    known = dict(zip(types.names, types.types, strict=True)) if types else {}
+    # A task can put what a text cell stands for in its place, such as a boolean, so text columns are not held to type.
+    known = {field.name: field.type for field in types or [] if field.type not in (pa.string(), pa.large_string())}
     names = dict.fromkeys(name for row in rows for name in row.values if name not in OURS)
     columns = {name: column([row.values.get(name) for row in rows], known.get(name)) for name in names} | {
         NUMBER: pa.array([row.number for row in rows], pa.int64()),

@@ -24,7 +24,7 @@ def rank_queue(work: Work) -> None:
     dataset, task = work.dataset, work.task
     answers, findings = Answers.read(work), work.findings()
     tally = Tally(work, answers)
-    strengths = risk.model_strengths(dataset.items()) if task.has_source_votes else {}
+    standings = risk.Standings(dataset.items() if task.has_source_votes else ())
     ids, wrong, ranks = [], [], {}
     for item in dataset.items():
         ids.append(item.id)
@@ -37,7 +37,7 @@ def rank_queue(work: Work) -> None:
         elif opinion and any(opinion.labels.get(q, label) != label for q, label in task.source_labels(item).items()):
             ranks[item.id] = MODEL_DISAGREES
     features = (
-        risk.features(item, task.source_labels(item), work.metadata(item), strengths) for item in dataset.items()
+        risk.features(item, task.source_labels(item), work.metadata(item), standings) for item in dataset.items()
     )
     risks = risk.risks(features, wrong).round(3)
     overlap = work.manifest.schema.overlap if work.manifest.schema else 1

@@ -30,6 +30,7 @@ def check(name: str, *, against: Sequence[str] = (), home: HomePath = None, prog
             if Dataset.open(work.home, other).name == name:
                 raise InputError(f"{name} cannot be checked against itself. Name another dataset.")
         work.manifest.against = sorted({*work.manifest.against, *against})
+        work.manifest.done.pop("queue", None)
         run_checks(work)
         refresh(work)
         found = work.manifest.findings

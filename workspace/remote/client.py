@@ -72,6 +72,12 @@ class Client:
         )
         try:
             return retrying(self._once, method, path, content, query)
+        except RefusedError as error:
+            # An attempt whose reply was lost may have worked: what it made is there, or what it deleted is gone.
+            already_done = error.status == {"POST": 409, "DELETE": 404}.get(method) or "already" in error.detail
+            if already_done and retrying.statistics["attempt_number"] > 1:
+                return None
+            raise
         except _TransientError as error:
             raise (ServerError if error.status == 500 else WorkspaceError)(
                 f"{self.url} keeps failing ({error}). When it is back, run the same command to carry on."

@@ -47,13 +47,12 @@ class RemoteStore:
         return (self._dataset.get("metadata") or {}).get("workspace")
 
     def create(self, schema: Schema) -> None:
+        if not self._workspace_id():
+            self._client.call("POST", "/workspaces", {"name": self._workspace})
         if not self._id:
-            workspace = (
-                self._workspace_id() or self._client.call("POST", "/workspaces", {"name": self._workspace})["id"]
-            )
-            attributes = {"name": self._name, "workspace_id": workspace} | schema.dataset_attributes()
-            self._dataset = self._client.call("POST", "/datasets", attributes)
-            self._id = self._dataset["id"]
+            attributes = {"name": self._name, "workspace_id": self._workspace_id()} | schema.dataset_attributes()
+            self._client.call("POST", "/datasets", attributes)
+            self.locate()
         self._apply_parts(Schema([], []), schema)
         self._client.call("PUT", f"/datasets/{self._id}/publish")
 

@@ -65,6 +65,7 @@ class Arena(PairTask):
             models=models,
             metadata=metadata | ({"period": period} if period else {}),
             votes=[Vote(identity, f"{period}/{judge}", PREFERENCE, seen_from(swapped, label))],
+            unsure="inconsistent" in cells.optional_text("winner"),
             swapped=swapped,
         )
 

@@ -83,9 +83,7 @@ class Records:
         for order in reversed(orders):
             values, parameters = self._values(order.scope)
             if isinstance(order.scope, ResponseFilterScope) and order.scope.question:
-                values = (
-                    f"SELECT n, iif(typeof(value) = 'text', min(value), avg(value)) AS value FROM ({values}) GROUP BY n"
-                )
+                values = f"SELECT n, iif(typeof(value) = 'text', min(value), round(avg(value))) AS value FROM ({values}) GROUP BY n"
             direction = "DESC" if order.order == "desc" else "ASC"
             query = f"SELECT group_concat(n), count(*) FROM ({values}) GROUP BY value ORDER BY value {direction}"
             if not (groups := self._db.execute(query, parameters).fetchall()):

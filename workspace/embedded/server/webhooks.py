@@ -10,10 +10,11 @@ from uuid import UUID
 
 import httpx
 from argilla_server.database import AsyncSessionLocal
-from argilla_server.models import Response
+from argilla_server.models import Record, Response
 from argilla_server.webhooks.v1.commons import notify_event
 from argilla_server.webhooks.v1.records import notify_record_event
 from argilla_server.webhooks.v1.responses import notify_response_event
+from sqlalchemy.orm import selectinload
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from workspace.embedded.database import scalar
@@ -40,8 +41,9 @@ async def announce_response(event: str, response_id: UUID) -> None:
     if not anyone_listens():
         return
     async with AsyncSessionLocal() as session:
-        response = await Response.get_or_raise(session, response_id)
-        record = await response.awaitable_attrs.record
+        loaded = [selectinload(Response.record).selectinload(Record.dataset)]
+        response = await Response.get_or_raise(session, response_id, options=loaded)
+        record = response.record
         await notify_record_event(session, "record.updated", record)
         if record.is_completed():
             await notify_record_event(session, "record.completed", record)
