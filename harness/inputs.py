@@ -14,7 +14,44 @@ import pyarrow.parquet as pq
 from PIL import Image
 
 Row = dict[str, Any]
-WORDS = ["the", "a", "small", "large", "red", "green", "wooden", "quiet", "dog", "cat", "bicycle", "window", "table", "river", "market", "child", "woman", "street", "cloud", "stands", "sits", "crosses", "holds", "watches", "near", "behind", "under", "beside", "with", "while", "old", "bright", "empty", "busy", "garden", "kitchen"]
+WORDS = [
+    "the",
+    "a",
+    "small",
+    "large",
+    "red",
+    "green",
+    "wooden",
+    "quiet",
+    "dog",
+    "cat",
+    "bicycle",
+    "window",
+    "table",
+    "river",
+    "market",
+    "child",
+    "woman",
+    "street",
+    "cloud",
+    "stands",
+    "sits",
+    "crosses",
+    "holds",
+    "watches",
+    "near",
+    "behind",
+    "under",
+    "beside",
+    "with",
+    "while",
+    "old",
+    "bright",
+    "empty",
+    "busy",
+    "garden",
+    "kitchen",
+]
 ORIGINS = ("MMInstruction/VLFeedback", "openbmb/RLAIF-V-Dataset")
 
 

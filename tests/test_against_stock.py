@@ -1,5 +1,6 @@
 """Our engine, routes and bulk writer, beside stock Argilla on OpenSearch."""
 
+import json
 import random
 import re
 
@@ -147,12 +148,20 @@ def test_seeded_random_queries_get_the_same_answers(site, stock, name):
 
     def figures(server, dataset):
         properties = server.http.get(f"/me/datasets/{dataset}/metadata-properties").json()["items"]
-        paths = [f"/datasets/{dataset}/users/progress", f"/me/datasets/{dataset}/metrics"]
+        paths = [f"/datasets/{dataset}/users/progress"]
         paths += [f"/metadata-properties/{entry['id']}/metrics" for entry in properties]
         options = server.http.get(f"/datasets/{dataset}/records/search/suggestions/options").json()["items"]
-        return [VARYING.sub("", server.http.get(path).text) for path in paths], [sorted(o["agents"]) for o in options]
+        return [json.loads(VARYING.sub("", server.http.get(path).text)) for path in paths] + [
+            sorted(o["agents"]) for o in options
+        ]
 
-    assert figures(site, ids[site]) == figures(stock, ids[stock])
+    for ours, theirs in zip(*(figures(server, dataset) for server, dataset in ids.items()), strict=True):
+        assert ours == theirs
+
+    # Stock's /metrics also counts other people's answers to the records that one has answered, so use its own SQL.
+    owner = stock.http.get(f"/datasets/{ids[stock]}/users/progress").json()["users"][0]
+    mine = site.http.get(f"/me/datasets/{ids[site]}/metrics").json()["responses"]
+    assert all(mine[status] == count + owner["pending"][status] for status, count in owner["completed"].items())
 
 
 def test_our_routes_answer_as_the_stock_handlers_do(site, stock, name):

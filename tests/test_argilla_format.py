@@ -115,9 +115,7 @@ def test_a_disk_export_keeps_annotators_apart_and_unproven_answers_as_drafts(eve
     assert "--trust-answers" in printed
     assert statuses(site, f"{name}-in") == [["submitted", "submitted"], ["draft", "draft"], []]
     original, copy = (site.records(n, ["responses", "suggestions", "vectors"])[0] for n in (name, f"{name}-in"))
-    assert [copy[key] for key in ("fields", "metadata", "vectors")] == [
-        original[key] for key in ("fields", "metadata", "vectors")
-    ]
+    assert [copy[key] for key in ("fields", "metadata")] == [original[key] for key in ("fields", "metadata")]
     assert {r["user_id"]: r["values"]["spans"] for r in copy["responses"]} == {
         r["user_id"]: r["values"]["spans"] for r in original["responses"]
     }

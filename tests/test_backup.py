@@ -30,7 +30,8 @@ def test_a_backup_made_while_people_work_restores_into_another_home(home, tmp_pa
         working.join()
         assert "A server is running" in run("restore", "saved.zip", code=2)
     assert stat.S_IMODE(Path("saved.zip").stat().st_mode) == 0o600
-    assert api.restore("saved.zip", home=(new := tmp_path / "new")) == saved
+    new = tmp_path / "new"
+    assert api.restore("saved.zip", home=new) == saved
     assert_search_agrees_with_the_database(new)
     assert len(exported("vision-mix", home=new)[1]) == saved.answers >= 1
     assert (

@@ -122,7 +122,8 @@ def test_image_instruction_and_questions_fit_the_screen(browser, site, name, sch
 
 HOSTILE = (
     "<image> a<b and c>d 2*3*4 $x^2$ $' </script><script>window.ran=1</script><img src=x onerror='window.ran=1'>\r\n"
-    "<style>body{display:none}</style> ![p](http://127.0.0.1:1/p.png) &amp; \\n  \n\n# no heading\n\t- 熱力学 \n```\n<b>code</b>\n```\n"
+    "<style>body{display:none}</style> ![p](http://127.0.0.1:1/p.png) &amp; "
+    "\\n  \n\n# no heading\n\t- 熱力学 \n```\n<b>code</b>\n```\n"
 )
 
 
@@ -173,8 +174,9 @@ def test_two_annotators_a_dispute_its_review_and_the_export(browser, site, name)
     lead = opened(browser, site, f"{name}-review")
     for words in (*logins, "A is better", "B is better"):
         expect(lead.locator(".markdown-render").first).to_contain_text(words)
+    lead.locator(f"label[for=preference_{other_side(disputed)}]").click()
     with saving(lead):
-        lead.locator(f"label[for=preference_{other_side(disputed)}]").click()
+        lead.get_by_role("button", name="Submit").first.click()
     assert {row["item_id"]: row["review"] for row in exported(name)[0]} == {
         agreed.id: "confirmed",
         disputed.id: "corrected",

@@ -80,7 +80,8 @@ def assert_search_agrees_with_the_database(home):
         )
         same(
             "SELECT * FROM ws_counts WHERE count",
-            "SELECT d, '', status, count(*) FROM ws_records GROUP BY 1, 3 UNION SELECT d, user_id, status, count(*) FROM ws_answers GROUP BY 1, 2, 3",
+            "SELECT d, '', status, count(*) FROM ws_records GROUP BY 1, 3 "
+            "UNION SELECT d, user_id, status, count(*) FROM ws_answers GROUP BY 1, 2, 3",
         )
         same("SELECT count(*) FROM vectors", "SELECT count(*) FROM ws_vectors")
         for (d,) in db.execute("SELECT DISTINCT d FROM ws_records").fetchall():

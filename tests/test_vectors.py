@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 from functools import partial
 
+import huggingface_hub.constants
 import numpy as np
 import psutil
 import pytest
@@ -15,7 +16,7 @@ from harness import servers
 from tests.support import ROOT, mix_file, own_settings, run, run_apart
 from workspace import api
 from workspace.enrich import vectors
-from workspace.enrich.bert import BertEncoder
+from workspace.enrich.bert import is_plain_bert
 from workspace.pipeline import embed
 from workspace.settings import load_settings
 
@@ -32,12 +33,12 @@ MIX, ARENA = (load_settings(ROOT / "settings" / f"{task}.yaml") for task in ("vi
 
 
 @pytest.mark.parametrize("model", [MIX.embedding.model, ARENA.embedding.model])
-def test_vectors_match_sentence_transformers_with_and_without_bf16(model):
+def test_vectors_match_sentence_transformers(model):
     from sentence_transformers import SentenceTransformer
 
     reference = SentenceTransformer(model).encode(TEXTS, normalize_embeddings=True)
-    for found in (vectors.embed(model, TEXTS), BertEncoder(partial(vectors.model_file, model), "f32")(TEXTS)):
-        assert (found * reference).sum(axis=1).min() > 0.999
+    assert is_plain_bert(partial(vectors.model_file, model))
+    assert (vectors.embed(model, TEXTS) * reference).sum(axis=1).min() > 0.999
 
 
 def test_without_avx512_the_vectors_are_the_same_and_no_telemetry_is_loaded():
@@ -74,16 +75,25 @@ def test_without_the_model_the_records_are_still_in(tmp_path):
     assert (done.returncode, "--no-vectors" in done.stderr, api.status()[0].records) == (1, True, 3)
 
 
-def test_ray_gives_the_same_results_though_a_worker_is_killed(home, tmp_path):
-    cluster_utils = pytest.importorskip("ray.cluster_utils")
+@pytest.fixture
+def quiet_ray(tmp_path, monkeypatch):
+    """Keep Ray on loopback. It reports usage by default, and even opted out it asks the clouds' metadata addresses
+    where it runs, unless it finds a cluster configuration in the home folder."""
+    monkeypatch.setenv("HF_HOME", huggingface_hub.constants.HF_HOME)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    return pytest.importorskip("ray.cluster_utils")
+
+
+def test_ray_gives_the_same_results_though_a_worker_is_killed(quiet_ray, home, tmp_path):
     source = mix_file(1500)
     api.push("vision-mix", source, home=tmp_path / "alone")
-    cluster = cluster_utils.Cluster()
+    cluster = quiet_ray.Cluster()
     try:
         for _ in range(2):
-            cluster.add_node(
-                num_cpus=1, object_store_memory=100 * 2**20, include_dashboard=False, node_ip_address="127.0.0.1"
-            )
+            cluster.add_node(num_cpus=1, object_store_memory=100 * 2**20, include_dashboard=False)
         raylets = [psutil.Process(node.all_processes["raylet"][0].process.pid) for node in cluster.list_all_nodes()]
         command = [sys.executable, "-m", "workspace", "push", "vision-mix", source, "--ray", cluster.address]
         push, victim = subprocess.Popen(command), None
@@ -92,7 +102,7 @@ def test_ray_gives_the_same_results_though_a_worker_is_killed(home, tmp_path):
             victim = next(embedding, None)
             time.sleep(0.02)
         victim.kill()
-        assert push.wait(300) == 0
+        assert push.wait(120) == 0
     finally:
         servers.kill(push)
         cluster.shutdown()

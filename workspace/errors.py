@@ -4,13 +4,9 @@
 class WorkspaceError(Exception):
     """Something outside the input went wrong. The message says what to do next."""
 
-    exit_code = 1
-
 
 class InputError(WorkspaceError):
     """A file, a name or an option cannot be used as given."""
-
-    exit_code = 2
 
 
 class ModelUnavailableError(WorkspaceError):

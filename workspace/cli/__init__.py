@@ -7,13 +7,17 @@ import click
 
 from workspace.cli import data, operate, quality, team
 from workspace.cli.console import end_progress
-from workspace.errors import WorkspaceError
+from workspace.errors import InputError, WorkspaceError
 
 COMMANDS = [
     *(data.push, operate.serve, data.status, data.export, data.init),
     *(team.users, team.assign, quality.check, quality.audit, quality.review, quality.report, quality.suggest),
     *(operate.backup, operate.restore, operate.delete),
 ]
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
 
 
 class _Commands(click.Group):
@@ -24,9 +28,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except WorkspaceError as error:
-            failure = click.ClickException(str(error))
-            failure.exit_code = error.exit_code
-            raise failure from error
+            raise (_BadInput if isinstance(error, InputError) else click.ClickException)(str(error)) from error
         except BrokenPipeError:
             raise
         except (OSError, sqlite3.OperationalError) as error:

@@ -186,9 +186,7 @@ def status(name: str | None, as_json: bool) -> None:
         if dataset.problem:
             say(f"{dataset.name}: {dataset.problem}")
         elif dataset.records < dataset.items:
-            say(
-                f"{dataset.name}: {dataset.items - dataset.records:,} items have no record yet. Let its push finish, or push again."
-            )
+            say(f"{dataset.name}: {dataset.items - dataset.records:,} items have no record yet. Finish its push.")
     say_next("export", name or datasets[0].name, "cleaned", purpose="when enough is answered")
 
 

@@ -25,9 +25,9 @@ def check(name: str, against: tuple[str, ...]) -> None:
     from workspace import api
 
     result = api.check(name, against=against, progress=progress)
-    say(
-        f"Checked {counted(result.items, 'item')}{'' if result.findings else ' and found nothing'}. {result.leak_note}".strip()
-    )
+    say(f"Checked {counted(result.items, 'item')}: {listed(result.findings) or 'nothing found'}.")
+    if result.leak_note:
+        say(result.leak_note)
     if result.findings:
         say_table(
             ["reason", "items", "action"], ([r, count, result.actions[r]] for r, count in result.findings.items())
@@ -120,8 +120,8 @@ def suggest(name: str, model: str, yes: bool, **options: Any) -> None:
 
     def confirm(plan: "Plan") -> bool:
         say(
-            f"This sends the texts and images of up to {counted(plan.items, 'item')} to {plan.model} at {plan.destination}: "
-            f"{counted(plan.requests, 'request')}, about {plan.tokens:,} input tokens. "
+            f"This sends the texts and images of up to {counted(plan.items, 'item')} to {plan.model} "
+            f"at {plan.destination}: {counted(plan.requests, 'request')}, about {plan.tokens:,} input tokens. "
             f"Already saved: {counted(plan.cached_requests, 'request')}."
         )
         try:

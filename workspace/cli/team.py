@@ -103,7 +103,6 @@ def assign(name: str, user: str, where: dict[str, list[str]], clear: bool) -> No
 
     if bool(where) == clear:
         raise InputError("Give either --where KEY=VALUE, such as language=Japanese, or --clear.")
-    say(
-        f"{user} has {counted(api.assign(name, user, where or None), 'record')} of {name} assigned, first in their queue."
-    )
+    assigned = api.assign(name, user, where or None)
+    say(f"{user} has {counted(assigned, 'record')} of {name} assigned, first in their queue.")
     say_next("report", name, purpose="to follow each person's progress")

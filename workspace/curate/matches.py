@@ -102,13 +102,13 @@ def paraphrases(group: Sequence[Summary], vectors: Vectors, threshold: float) ->
 
 
 def held_out(summaries: Sequence[Summary], load: LoadFingerprints, size: float, seed: int) -> set[str]:
-    """A test set of about `size` (a share, or from 1 a count) that shares no picture, or opening prompt, with the rest."""
+    """About `size` items (a share, or from 1 a count) that share no picture, or opening prompt, with the rest."""
     original, _ = _picture_groups(summaries, load, SPLIT_SIMILARITY)
     first_with: dict[Hashable, int] = {}
     links = [
         (index, first_with.setdefault(key, index))
         for index, summary in enumerate(summaries)
-        for key in [original.get(picture, picture) for picture in summary.pictures] or [summary.opening]
+        for key in [original.get(picture, picture) for picture in summary.pictures] or [str(summary.opening)]
     ]
     groups = defaultdict(list)
     for summary, first in zip(summaries, first_of_group(len(summaries), np.array(links)).tolist(), strict=True):
@@ -120,8 +120,8 @@ def held_out(summaries: Sequence[Summary], load: LoadFingerprints, size: float, 
             test.update(group)
     if not 0 < len(test) < len(summaries):
         raise InputError(
-            f"--test-size {size:g} cannot split {len(summaries):,} rows that form {len(groups):,} groups with a picture "
-            "or prompt in common. Choose another size, or leave it out."
+            f"--test-size {size:g} cannot split {len(summaries):,} rows that form {len(groups):,} groups "
+            "with a picture or prompt in common. Choose another size, or leave it out."
         )
     return test
 

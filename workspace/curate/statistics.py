@@ -108,7 +108,7 @@ def bradley_terry(battles: Sequence[Battle], control_length: bool) -> dict[str, 
 
 
 def _comparable(battles: Sequence[Battle]) -> dict[str, int]:
-    """The largest set of often-judged models in which each has, through others, beaten each. No others have a rating."""
+    """The models that can be rated: the largest set that have all, through others, beaten each other."""
     from scipy.sparse import csgraph
 
     counts = Counter(model for battle in battles for model in (battle.first, battle.second))

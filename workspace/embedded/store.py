@@ -210,7 +210,8 @@ class LocalStore:
         )
         old = [record for record in records if record.id in existing]
         db.executemany(
-            "UPDATE records SET fields = coalesce(?, fields), metadata = coalesce(?, metadata), updated_at = ? WHERE id = ?",
+            "UPDATE records SET fields = coalesce(?, fields), metadata = coalesce(?, metadata), updated_at = ? "
+            "WHERE id = ?",
             ((_json_or_null(r.fields), _json_or_null(r.metadata), moment, ids[r.id]) for r in old),
         )
         db.executemany(

@@ -7,6 +7,7 @@ faster than PyTorch on a CPU. OpenVINO computes in bfloat16 where the processor 
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,8 @@ from tokenizers import Tokenizer
 
 # Importing OpenVINO reports usage over the network, unless its telemetry package cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-import openvino
-import openvino.opset13 as op
+import openvino  # noqa: E402
+import openvino.opset13 as op  # noqa: E402
 
 BATCH_TOKENS = 512  # larger batches fall out of the processor's cache
 
@@ -42,19 +43,14 @@ def is_plain_bert(fetch: Callable[[str], Path | None]) -> bool:
 
 
 class BertEncoder:
-    def __init__(self, fetch: Callable[[str], Any], precision: str | None = None) -> None:
+    def __init__(self, fetch: Callable[[str], Any]) -> None:
         self._longest = json.loads(fetch("sentence_bert_config.json").read_bytes())["max_seq_length"]
         self._tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._longest)
         config = json.loads(fetch("config.json").read_bytes())
         self._dimensions = config["hidden_size"]
-        core = openvino.Core()
-        precision = precision or ("bf16" if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32")
-        graph = _graph(load_file(fetch("model.safetensors")), config)
-        hints = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": precision, "ENABLE_CPU_PINNING": False}
-        # Kernels are cached by input shape, and by default that cache grows to over a gigabyte.
-        self._model = core.compile_model(graph, "CPU", hints | {"CPU_RUNTIME_CACHE_CAPACITY": 1000})
+        self._model = _compile(_graph(load_file(fetch("model.safetensors")), config))
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
         # The model reads only the first tokens, so a very long text is cut before it is tokenized.
@@ -71,6 +67,16 @@ class BertEncoder:
             queue.start_async([ids, mask], rows)
         queue.wait_all()
         return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+
+def _compile(graph: Any) -> Any:
+    core = openvino.Core()
+    # Kernels are cached by input shape, and by default that cache grows to over a gigabyte.
+    hints = {"PERFORMANCE_HINT": "THROUGHPUT", "ENABLE_CPU_PINNING": False, "CPU_RUNTIME_CACHE_CAPACITY": 1000}
+    if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+        with suppress(RuntimeError):  # the processor has it, but ONEDNN_MAX_CPU_ISA rules its kernels out
+            return core.compile_model(graph, "CPU", hints | {"INFERENCE_PRECISION_HINT": "bf16"})
+    return core.compile_model(graph, "CPU", hints | {"INFERENCE_PRECISION_HINT": "f32"})
 
 
 def _batches_of_like_length(tokens: list[list[int]]) -> Iterator[list[int]]:

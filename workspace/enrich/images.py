@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from workspace import limits
 from workspace.errors import WorkspaceError
@@ -38,7 +38,7 @@ def inspect(content: bytes) -> tuple[ImageFacts, bytes]:
             grey = _as_seen(image).convert("L")
     except Image.DecompressionBombError:
         return ImageFacts(size, _TOO_MANY_PIXELS), b""
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         return ImageFacts(size, f"is not a {', '.join(FORMATS[:-1])} or {FORMATS[-1]} image"), b""
     except Exception as error:  # Pillow's decoders raise many kinds on damaged input.
         return ImageFacts(size, f"is damaged or cut short ({error})"), b""

@@ -15,7 +15,8 @@ TEXTS = pa.list_(pa.string())
 ANSWER_TYPES = {
     "rating": pa.int64(),
     "multi_label_selection": TEXTS,
-    "ranking": TEXTS,
+    # With their ranks: the SDK writes only the values, and then cannot import its own export.
+    "ranking": pa.list_(pa.struct({"value": pa.string(), "rank": pa.int64()})),
     "span": pa.list_(pa.struct({"label": pa.string(), "start": pa.int64(), "end": pa.int64()})),
 }
 METADATA_TYPES = {"integer": pa.int64(), "float": pa.float64()}
@@ -46,11 +47,11 @@ class ArgillaFormat(Format):
         row = {"id": item.id, "status": "completed" if complete else "pending"} | context.metadata(item) | fields
         row |= context.vectors(item)
         for name, suggestion in context.task.suggestions(item).items():
-            row[f"{name}.suggestion"] = _flat(suggestion.value)
+            row[f"{name}.suggestion"] = suggestion.value
             row[f"{name}.suggestion.agent"], row[f"{name}.suggestion.score"] = suggestion.agent, suggestion.score
         for name in (question["name"] for question in context.schema.questions if responses):
             given = [response for response in responses if name in response.values]
-            row[f"{name}.responses"] = [_flat(response.values[name]) for response in given]
+            row[f"{name}.responses"] = [response.values[name] for response in given]
             row[f"{name}.responses.users"] = [str(UUID(response.user_id)) for response in given]
             row[f"{name}.responses.status"] = [response.status for response in given]
         self.shards(split, self._types).add(row, kept.size * 4 // 3)
@@ -117,10 +118,3 @@ class ArgillaFormat(Format):
 
 def _typed(parts: list[Json]) -> list[Json]:
     return [part | {"type": part["settings"]["type"]} for part in parts]
-
-
-def _flat(value: object) -> object:
-    """A ranking is written as its values, best first."""
-    if isinstance(value, list) and value and isinstance(value[0], dict) and "value" in value[0]:
-        return [entry["value"] for entry in sorted(value, key=lambda entry: entry.get("rank") or len(value) + 1)]
-    return value

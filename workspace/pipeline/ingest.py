@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 import msgspec
+import pyarrow as pa
 
 from workspace.enrich.images import inspect_all
 from workspace.enrich.workers import Workers
@@ -99,13 +100,15 @@ class _Reader:
             raise self._unusable()
 
     def _images_while_writing_rows(self) -> Iterator[dict[str, bytes]]:
-        stored, rows, characters, types = self._stored, [], 0, None
+        stored, characters, types = self._stored, 0, None
+        rows: list[StoredRow] = []
         total = min(filter(None, (self._source.total, self._limit)), default=None)
         for batch in self._source.batches():
             if rows and (len(rows) >= PART_ROWS or characters > PART_CHARACTERS or batch.types != types):
                 _write(self._work, stored, rows, types)
                 rows, characters = [], 0
-            types, images = batch.types, {}
+            types = batch.types
+            images: dict[str, bytes] = {}
             wanted = batch.rows[: None if self._limit is None else self._limit - stored.rows]
             for row in wanted:
                 rows.append(parsed := self._parse(row, images))
@@ -148,7 +151,7 @@ class _Reader:
         )
 
 
-def _write(work: Work, source: StoredSource, rows: list[StoredRow], types: object = None) -> None:
+def _write(work: Work, source: StoredSource, rows: list[StoredRow], types: pa.Schema | None = None) -> None:
     write_part(work.dataset.path / "rows" / source.folder / f"{rows[0].number:012}.parquet", rows, types)
 
 

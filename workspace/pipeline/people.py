@@ -6,10 +6,11 @@ from statistics import median
 
 from workspace.curate import statistics, verdicts
 from workspace.model import PREFERENCE, Json, Response, seen_from
-from workspace.pipeline.judge import Judgement, Tally
+from workspace.pipeline.judge import Answers, Judgement, Tally
 from workspace.pipeline.work import Work
 
 BREAK_SECONDS = 600
+SCORES = {"a": 1.0, "b": 0.0, "tie": 0.5, "both-bad": 0.5}
 
 
 def rate(hits: int, total: int) -> Json:
@@ -19,39 +20,42 @@ def rate(hits: int, total: int) -> Json:
 
 
 def team_figures(work: Work, judgement: Judgement) -> Json:
-    votes = [*(vote for vote in judgement.tally.votes if vote.from_source), *judgement.answers.votes(with_finals=False)]
+    source_votes = [vote for vote in judgement.tally.votes if vote.from_source]
+    votes = source_votes + judgement.answers.votes(with_finals=False)
     ballots = {question: verdicts.ballots(votes, question) for question in work.task.label_questions}
     figures = {"people": _people(judgement, ballots), **_suggestions(work, judgement)}
     if work.task.has_source_votes:
-        battles = []
+        figures |= _leaderboards(work, judgement.answers)
+        # Alpha depends a little on which side is called A. Order by name, so that others can reproduce it.
         for item in work.dataset.items():
-            lengths = [len(answer) for answer in item.answers]
-            lead = (lengths[0] - lengths[1]) / max(sum(lengths), 1)
-            cast = ballots[PREFERENCE][item.id]
-            final = judgement.answers.finals.get(item.id)
-            labels = [vote.value for vote in item.votes] + [
-                v for voter, v in cast.items() if voter not in {x.voter for x in item.votes}
-            ]
-            for label in [final.values.get(PREFERENCE) if final.status == "submitted" else None] if final else labels:
-                if label in ("a", "b", "tie", "both-bad"):
-                    battles.append(statistics.Battle(item.id, *item.models, {"a": 1, "b": 0}.get(label, 0.5), lead))  # type: ignore[call-arg]
-            # Alpha depends a little on which side is called A. Order by name, so that others can reproduce it.
-            ballots[PREFERENCE][item.id] = {
-                v: seen_from(item.models[0] > item.models[1], label) for v, label in cast.items()
-            }
-        for key, control in (("leaderboard", False), ("leaderboard_length_controlled", True)):
-            ratings = statistics.bradley_terry(battles, control)
-            figures[key] = [
-                {"model": model} | statistics.as_json("rating", estimate) for model, estimate in ratings.items()
-            ]
-        if not figures["leaderboard"]:
-            figures["leaderboard_note"] = statistics.NOT_ENOUGH
+            cast, swapped = ballots[PREFERENCE][item.id], item.models[0] > item.models[1]
+            cast.update({voter: seen_from(swapped, label) for voter, label in cast.items()})
     figures["agreement"] = {
         question: {"items": sum(len(labels) > 1 for labels in cast.values())}
         | statistics.as_json("alpha", statistics.krippendorff_alpha(labels.values() for labels in cast.values()))
         for question, cast in ballots.items()
     }
     return figures
+
+
+def _leaderboards(work: Work, answers: Answers) -> Json:
+    """From every vote, except that the lead's answer stands in for all others on its item."""
+    battles = []
+    for item in work.dataset.items():
+        final = answers.finals.get(item.id)
+        responses = [final] if final else answers.by_item.get(item.id, [])
+        labels = [response.values[PREFERENCE] for response in responses if response.status == "submitted"]
+        labels += [vote.value for vote in item.votes if not final]
+        (first, second), (a, b) = item.models, map(len, item.answers)
+        lead = (a - b) / max(a + b, 1)
+        battles += [
+            statistics.Battle(item.id, first, second, SCORES[label], lead) for label in labels if label in SCORES
+        ]
+    boards: Json = {}
+    for key, control in (("leaderboard", False), ("leaderboard_length_controlled", True)):
+        ratings = statistics.bradley_terry(battles, control)
+        boards[key] = [{"model": model} | statistics.as_json("rating", rating) for model, rating in ratings.items()]
+    return boards if boards["leaderboard"] else boards | {"leaderboard_note": statistics.NOT_ENOUGH}
 
 
 def _people(judgement: Judgement, ballots: dict[str, verdicts.Ballots]) -> list[Json]:

@@ -1,6 +1,7 @@
 """Putting disputed items in front of the lead, in a dataset of their own that annotators cannot open."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from workspace.home.dataset import Location
@@ -61,7 +62,7 @@ def review(name: str, *, home: HomePath = None, progress: Progress = silent) -> 
     return result
 
 
-def _votes(work: Work, by_voter: dict[str, dict[str, object]], original: list[str]) -> str:
+def _votes(work: Work, by_voter: Mapping[str, Mapping[str, object]], original: list[str]) -> str:
     questions = {question["name"]: question for question in (work.manifest.schema or work.task.schema(1)).questions}
 
     def in_words(name: str, value: object) -> str:

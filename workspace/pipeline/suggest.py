@@ -100,7 +100,8 @@ def suggest(
             result.items[kind] += 1
             if result.items["rejected"] == done == min(REJECTIONS_TO_STOP, plan.items):
                 raise InputError(
-                    f"{plan.destination} rejects these requests: {answered}. Choose a model that takes images and structured output."
+                    f"{plan.destination} rejects these requests: {answered}. "
+                    "Choose a model that takes images and structured output."
                 )
             if values:
                 prediction = values.pop(PREDICTION, None)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
 import msgspec
@@ -138,7 +139,7 @@ class RemoteStore:
                     "Undo it, or push under a new --name."
                 ) from error
 
-    def _records(self, **query: str) -> Iterator[Json]:
+    def _records(self, **query: Any) -> Iterator[Json]:
         """Every record once, from the database: a search's pages shift as people answer, and its index can lag.
 
         Pages are ordered only by time of insertion, so a tie across a page's edge can hide a record. The total

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import xxhash
 
@@ -30,7 +31,7 @@ def open_hub(repo: str, known_columns: Collection[str], config: str | None, spli
         """Our own readers keep text as text, and a push with --limit fetches only the files that it reaches."""
         for url in urls:
             with _hub_errors(repo):
-                file = HfFileSystem().resolve_path(url)
+                file: Any = HfFileSystem().resolve_path(url)
                 path = hf_hub_download(repo, file.path_in_repo, repo_type="dataset", revision=file.revision)
             yield from read_file(Path(path), known_columns)
 

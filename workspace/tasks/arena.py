@@ -197,7 +197,8 @@ def _winner(cells: Cells) -> str:
 
 def _turns(conversation: list[Message]) -> list[tuple[list[Message], str]]:
     """Each answer, with the messages that led up to it."""
-    turns, asked = [], []
+    turns = []
+    asked: list[Message] = []
     for message in conversation:
         if message.role == "assistant":
             turns.append((asked, message.content))

@@ -142,7 +142,7 @@ class Cells:
         if isinstance(name, bytes):
             name, content = None, name
         elif isinstance(name, str) and name.startswith("data:"):
-            name, content = None, name.partition(",")[2]
+            content, name = name.partition(",")[2], None
         if not isinstance(name, str | None) or not isinstance(content, str | bytes | None):
             raise self.error(role, f"is not an image or the name of one: {_short.repr(entry)}")
         if not content:

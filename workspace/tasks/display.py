@@ -55,10 +55,10 @@ def compared(first: str, second: str) -> tuple[str, str]:
         return text(first), text(second)
     words = _WORD.findall(first), _WORD.findall(second)
     marked: tuple[list[str], list[str]] = [], []
-    for tag, *bounds in Indel.opcodes(*words):
-        for side in (0, 1):
-            piece = escape("".join(words[side][bounds[2 * side] : bounds[2 * side + 1]]))
-            marked[side].append(piece if tag == "equal" or not piece else f"<mark>{piece}</mark>")
+    for edit in Indel.opcodes(*words):
+        for side, span in enumerate((slice(edit.src_start, edit.src_end), slice(edit.dest_start, edit.dest_end))):
+            piece = escape("".join(words[side][span]))
+            marked[side].append(piece if edit.tag == "equal" or not piece else f"<mark>{piece}</mark>")
     return _as_written("".join(marked[0])), _as_written("".join(marked[1]))
 
 

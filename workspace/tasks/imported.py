@@ -19,6 +19,8 @@ from workspace.tasks.cells import Cells, NoLayoutError, item_id
 from workspace.tasks.display import ShownImage
 from workspace.tasks.task import Task, UnsupportedError
 
+FIELD_TYPES: dict[str, tuple[type, ...]] = {"chat": (list,), "custom": (dict, str)}
+
 
 def read_argilla_settings(folder: Path) -> Settings:
     path = folder / ".argilla" / "settings.json"
@@ -148,7 +150,7 @@ class Imported(Task):
             value, kind = fields.get(field["name"]), field["settings"]["type"]
             if value is None and field["required"]:
                 raise InvalidRowError(f"lacks the required field `{field['name']}`")
-            if value is not None and not isinstance(value, {"chat": list, "custom": (dict, str)}.get(kind, str)):
+            if value is not None and not isinstance(value, FIELD_TYPES.get(kind, (str,))):
                 raise InvalidRowError(f"has a value in `{field['name']}` that a {kind} field cannot hold")
         dimensions = {vector["name"]: vector["dimensions"] for vector in self._schema.vectors}
         for name, vector in record.vectors.items():

@@ -2,7 +2,9 @@
 
 import asyncio
 import gc
+import logging
 import socket
+import sqlite3
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -31,6 +33,7 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
         await async_engine.dispose()
 
     patches.apply()
+    api_v1.add_exception_handler(sqlite3.OperationalError, _storage_failed)
     routes = [
         Mount("/api/v1", GZipMiddleware(api_v1, minimum_size=4096, compresslevel=1)),
         Route("/pictures/{sha}/{token}", pages.picture),
@@ -85,6 +88,11 @@ def _with_size_limit(app: ASGIApp) -> ASGIApp:
             await app(scope, receive, send)
 
     return wrapped
+
+
+def _storage_failed(request: object, error: Exception) -> JSONResponse:
+    logging.getLogger("uvicorn.error").error("The database failed: %s. Check the disk's free space.", error)
+    return _refusal(507, f"This was not saved: {error}. Tell whoever runs the server, then try again.")
 
 
 def _refusal(status: int, detail: str) -> JSONResponse:

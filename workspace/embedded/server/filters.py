@@ -83,7 +83,8 @@ class Records:
         for order in reversed(orders):
             values, parameters = self._values(order.scope)
             if isinstance(order.scope, ResponseFilterScope) and order.scope.question:
-                values = f"SELECT n, iif(typeof(value) = 'text', min(value), round(avg(value))) AS value FROM ({values}) GROUP BY n"
+                mean = "iif(typeof(value) = 'text', min(value), round(avg(value)))"
+                values = f"SELECT n, {mean} AS value FROM ({values}) GROUP BY n"
             direction = "DESC" if order.order == "desc" else "ASC"
             query = f"SELECT group_concat(n), count(*) FROM ({values}) GROUP BY value ORDER BY value {direction}"
             if not (groups := self._db.execute(query, parameters).fetchall()):
@@ -127,7 +128,8 @@ class Records:
             return f"SELECT n, status AS value FROM ws_answers WHERE d = ? {whose}", [self.d, *user]
         query = f"""
             SELECT n, item.atom AS value FROM ws_answers CROSS JOIN ws_records USING (n)
-            CROSS JOIN responses ON responses.record_id = ws_records.record_id AND responses.user_id = ws_answers.user_id
+            CROSS JOIN responses ON responses.record_id = ws_records.record_id
+                AND responses.user_id = ws_answers.user_id
             CROSS JOIN json_each(responses."values") AS answer CROSS JOIN json_each(answer.value, '$.value') AS item
             WHERE answer.key = ? AND item.atom NOTNULL AND ws_answers.d = ? {whose}
         """

@@ -1,0 +1,190 @@
+"""python -m benchmarks [--rows N | --file MIX.parquet] [--stock-rows N] [--only PART ...]"""
+
+import argparse
+import os
+import random
+import shutil
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from benchmarks import stock
+from benchmarks.measure import command, crowd, p95, peak_megabytes, seconds, show, start
+from harness import browser, servers
+from harness.annotator import Annotator, metadata, terms
+from harness.inputs import mix_rows, write_mix
+from workspace import api
+from workspace.enrich.vectors import embed
+from workspace.formats import FORMATS
+from workspace.home import Home
+
+NAME = "vision-mix"
+TEAM = 50
+CROWD_SECONDS = 20
+
+
+@dataclass
+class Bench:
+    file: Path
+    rows: int
+    stock_rows: int
+    folder: Path
+
+    @property
+    def home(self) -> Path:
+        return self.folder / "home"
+
+    def per_row(self, work: str, *arguments: object) -> float:
+        run = command(self.home, *arguments)
+        show(work, f"{run}, {self.rows / run.seconds:,.0f} rows/s")
+        return run.seconds
+
+
+def push(bench: Bench) -> None:
+    arguments = "push", NAME, bench.file, "--limit", bench.rows
+    first = bench.per_row("push without vectors", *arguments, "--no-vectors")
+    again = command(bench.home, *arguments, "--no-vectors")
+    show("the same push again", f"{again}, 1/{first / again.seconds:.1f} of the first")
+    show("--help", command(bench.home, "--help"))
+    show("status", command(bench.home, "status"))
+
+
+def vectors(bench: Bench) -> None:
+    bench.per_row("adding vectors and categories", "push", NAME)
+
+
+def export(bench: Bench) -> None:
+    for name in FORMATS:
+        bench.per_row(f"export {name}", "export", NAME, bench.folder / "out", "--format", name)
+        shutil.rmtree(bench.folder / "out")
+
+
+def commands(bench: Bench) -> None:
+    page = bench.folder / "report.html"
+    for arguments, call in (
+        (["check"], lambda: api.check(NAME, home=bench.home)),
+        (["report", "--out", page], lambda: api.report(NAME, page, home=bench.home)),
+        (["audit", "--size", 20], lambda: api.audit(NAME, 40, home=bench.home)),
+    ):
+        show(str(arguments[0]), f"{command(bench.home, *arguments, NAME)}; from Python {seconds(call):.2f} s")
+
+
+def serve(bench: Bench) -> None:
+    began = time.perf_counter()
+    with servers.ours(bench.home) as server:
+        show("server start", f"{time.perf_counter() - began:.1f} s, {peak_megabytes(server.process.pid):.0f} MB")
+        dataset, rng = server.dataset_id(NAME), random.Random(0)
+        logins = api.add_users(*(f"annotator-{time.time_ns()}-{n}" for n in range(TEAM)), home=bench.home)
+        people = [Annotator(server.url, dataset, *login) for login in logins.items()]
+        show(f"{TEAM} annotators, submit with progress", crowd(people, CROWD_SECONDS))
+
+        person, records = people[0], people[0].page(limit=100)
+        words = [word for _, _, answers in stock.pairs(bench.file, 50) for word in answers[0].split() if word.isalpha()]
+
+        def similar() -> None:
+            record = rng.choice(records)["id"]
+            person.http.get(f"/records/{record}").raise_for_status()
+            person.page(limit=50, query={"vector": {"name": "preferred-answer-vector", "record_id": record}})
+
+        requests = {
+            "next page": lambda: person.page(offset=rng.randrange(7)),
+            "filter": lambda: person.page(
+                filters=[terms(metadata("origin"), rng.choice(records)["metadata"]["origin"])]
+            ),
+            "text search": lambda: person.page(query={"text": {"q": rng.choice(words)}}),
+            "sort": lambda: person.page(sort=[{"scope": metadata("origin"), "order": "asc"}]),
+        } | ({"find similar": similar} if api.status(NAME, home=bench.home)[0].has_vectors and records else {})
+        for work, request in requests.items() if records else ():
+            durations = [seconds(request) for _ in range(60)]
+            show(work, f"p95 {p95(durations):.0f} ms, slowest {1000 * max(durations):.0f} ms")
+        if records:
+            show("key press to next picture", _key_presses(server, dataset, bench.home))
+        show("server's peak memory", f"{peak_megabytes(server.process.pid):.0f} MB")
+
+        pushing = start(bench.home, "push", NAME, bench.file, "--name", "second", "--no-vectors", "--limit", 40_000)
+        servers.wait_until(lambda: any(s.records for s in api.status(home=bench.home) if s.name == "second"), pushing)
+        show("the same crowd while a push writes", crowd(people, CROWD_SECONDS))
+        pushing.wait()
+        count = min(bench.rows, bench.stock_rows)
+        elapsed = seconds(lambda: stock.push(server, f"sdk-{time.time_ns()}", bench.file, count, vectors=False))
+        show("the stock SDK against our server", f"{count / elapsed:.0f} rows/s")
+    api.delete("second", home=bench.home)
+
+
+def _key_presses(server: servers.Server, dataset: str, home: Path) -> str:
+    with browser.chromium() as chromium:
+        page = browser.signed_in(chromium, server.url, "owner", Home(home).credentials.password)
+        browser.open_dataset(page, server.url, dataset)
+        shown = """number => document.querySelector('[aria-label="Current Record"]').innerText == number
+            && document.querySelector('.markdown-render img')?.complete && document.querySelector('input:focus')"""
+        durations = []
+        for number in range(2, 22):
+            page.wait_for_timeout(300)
+            began = time.perf_counter()
+            page.keyboard.press("5")
+            while not page.evaluate(shown, number) and time.perf_counter() < began + 5:
+                time.sleep(0.005)
+            durations.append(time.perf_counter() - began)
+    return f"p95 {p95(durations):.0f} ms"
+
+
+def delete(bench: Bench) -> None:
+    show("delete", command(bench.home, "delete", NAME, "--destroy-answers"))
+
+
+def embedding(bench: Bench) -> None:
+    from sentence_transformers import SentenceTransformer
+
+    texts = list({text: 0 for _, prompt, answers in stock.pairs(bench.file, 750) for text in (prompt, answers[0])})
+    model, found = SentenceTransformer(stock.MODEL), []
+    model.encode(texts[:32])
+    embed(stock.MODEL, texts[:32])
+    theirs = seconds(lambda: found.append(model.encode(texts)))
+    ours = seconds(lambda: found.append(embed(stock.MODEL, texts)))
+    lowest = (found[0] * found[1]).sum(axis=1).min()
+    show("embedding", f"{len(texts) / ours:.0f} texts/s, {theirs / ours:.1f}x `encode`, lowest cosine {lowest:.5f}")
+
+
+def baseline(bench: Bench) -> None:
+    count, datasets = min(bench.rows, bench.stock_rows), []
+    with servers.stock() as server:
+        stock.push(server, "warm-up", bench.file, 100, vectors=False)
+        for name, with_vectors in (("without vectors", False), ("with vectors", True)):
+            began = time.perf_counter()
+            datasets.append(stock.push(server, name, bench.file, count, with_vectors))
+            show(f"stock: push {name}", f"{count / (time.perf_counter() - began):.1f} rows/s")
+        elapsed = seconds(lambda: datasets[0].records.to_datasets().to_parquet(bench.folder / "stock.parquet"))
+        show("stock: export", f"{count / elapsed:.1f} rows/s")
+        os.environ.update(ARGILLA_API_URL=server.url, ARGILLA_API_KEY=server.api_key)
+        run = command(bench.folder / "remote", "push", NAME, bench.file, "--limit", count, "--remote", "--no-vectors")
+        show("our push --remote to stock, without vectors", f"{run}, {count / run.seconds:.1f} rows/s")
+        show(f"stock: {TEAM} annotators", crowd(stock.annotators(server, "without vectors", TEAM), CROWD_SECONDS))
+
+
+PARTS = {part.__name__: part for part in (push, vectors, export, commands, serve, delete, embedding, baseline)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--file", type=Path, help="a Parquet file in the mix's layout; by default one is made up")
+    parser.add_argument("--rows", type=int, help="by default all of the file, or 20,000")
+    parser.add_argument("--stock-rows", type=int, default=1000, help="the prefix that stock Argilla gets")
+    parser.add_argument("--folder", type=Path, help="work here and keep the result, so that parts can be run again")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    options = parser.parse_args()
+    if "baseline" in options.only and not servers.stock_prefix():
+        parser.error(f"for the baseline, {servers.HOW_TO_INSTALL}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.folder or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        file = options.file or write_mix(folder / "mix.parquet", mix_rows(options.rows or 20_000, side=448))
+        bench = Bench(file, options.rows or pq.read_metadata(file).num_rows, options.stock_rows, folder)
+        for name in options.only:
+            PARTS[name](bench)
+
+
+if __name__ == "__main__":
+    main()
