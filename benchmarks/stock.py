@@ -24,13 +24,13 @@ def pairs(file: Path, count: int) -> Iterator[tuple[dict[str, Any], str, list[st
 
 
 def push(server: Server, name: str, file: Path, count: int, vectors: bool) -> Any:
+    client = rg.Argilla(api_url=server.url, api_key=server.api_key, timeout=600)
     settings = rg.Settings(
         fields=[rg.ImageField("image"), rg.TextField("prompt"), rg.TextField("a"), rg.TextField("b")],
         questions=[rg.LabelQuestion("preference", ["a", "b", "tie", "both-bad", "unusable"])],
         metadata=[rg.TermsMetadataProperty("origin")],
         vectors=[rg.VectorField("prompt-vector", 384), rg.VectorField("answer-vector", 384)],
     )
-    client = rg.Argilla(api_url=server.url, api_key=server.api_key, timeout=600)
     dataset = rg.Dataset(name, workspace="default", settings=settings, client=client).create()
     rows = list(pairs(file, count))
     columns = {}

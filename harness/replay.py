@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from workspace import api
 from workspace.curate.verdicts import majority
+from workspace.embedded.database import connect
 from workspace.model import PREFERENCE, Record, Response
 from workspace.pipeline.queue import rank_queue
 from workspace.pipeline.serve import ANSWERS_BETWEEN_RANKINGS
@@ -36,7 +37,7 @@ def queue_lift(gpt4_votes: Path, human_votes: Path, home: Path) -> Lift:
     accounts: dict[str, str] = defaultdict(lambda: uuid4().hex)
     seen: list[str] = []
     while (left := len(wrong) // 10 - len(seen)) > 0:
-        queue = work.store.db.execute(
+        queue = connect(work.home).execute(
             "SELECT external_id FROM ws_records JOIN records ON records.id = record_id "
             "WHERE dataset_id = ? AND ws_records.status = 'pending' ORDER BY rank, n",
             [work.store.locate()],

@@ -111,7 +111,8 @@ def test_visit_bench_comes_from_the_hub_by_default_as_an_image_folder(hub):
     files = {f"test/{row['file_name']}": Path(row["file_name"]).read_bytes() for row in rows}
     hub.repos["mlfoundations/VisIT-Bench"] = files | {"test/metadata.csv": write_csv("metadata.csv", rows).read_bytes()}
     succeeds("push", "visit-bench", "--no-vectors")
-    assert [row["image"]["bytes"] for row in exported("visit-bench")[0]] == list(files.values())
+    images = [row["image"] for row in exported("visit-bench")[0]]
+    assert {f"test/{image['path']}": image["bytes"] for image in images} == files
 
 
 def test_a_limit_fetches_only_the_shards_that_it_reaches(hub):

@@ -103,7 +103,7 @@ def test_downloads_retry_and_never_keep_a_part(host):
 def test_nothing_is_downloaded_from_a_private_address_or_beside_a_folder(host, options):
     url, hits = host
     printed = run("push", "visit-bench", with_urls(url, "/photo"), "--no-vectors", *options)
-    assert ("not in the image folder" if options else "--allow-private-urls") in printed
+    assert ("not found in the image folder" if options else "--allow-private-urls") in printed
     assert not hits
 
 

@@ -40,7 +40,7 @@ def as_jsonl(rows):
 
 
 def shouting(rows):
-    return [{f" {key.upper().replace('_', ' ')}": value for key, value in row.items()} for row in rows]
+    return [{f"{key.upper().replace('_', ' ')} ": value for key, value in row.items()} for row in rows]
 
 
 VARIANTS = {
@@ -52,6 +52,7 @@ VARIANTS = {
     "title.csv": lambda rows: b"sep=,\r\nOur image benchmark,,,\r\n\r\n" + as_csv(rows),
     "empty-rows.csv": lambda rows: b"\r\n" + as_csv(rows, lineterminator="\r\n,,,,,,,\r\n\r\n"),
     "old-mac.csv": lambda rows: as_csv(rows, lineterminator="\r", quoting=csv.QUOTE_ALL),
+    "padded.csv": lambda rows: as_csv(rows, quoting=csv.QUOTE_ALL).replace(b'","', b'", "'),
     "flags.csv": lambda rows: as_csv(rows).replace(b"TRUE", b"true").replace(b"FALSE", b" False"),
     "windows.jsonl": lambda rows: b"\xef\xbb\xbf" + as_jsonl(shouting(rows)).replace(b"\n", b"\r\n\r\n"),
     "lines.json": as_jsonl,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 
 from harness import servers
 from harness.inputs import encoded, mix_row, scene, write_mix
@@ -58,7 +59,7 @@ def push_pairs(name, *prompts):
 
 
 def test_it_says_what_would_leave_and_asks_first(model):
-    push_pairs("mix", "One", "Two", "Mail ann.lee@gmail.com", "Three")
+    push_pairs("mix", "<image>\nOne", "Two", "Mail ann.lee@gmail.com", "Three")
     with model(prefers_truth) as requests:
         printed = run("suggest", "mix", "--model", "judge", "--limit", 3, input="n\n")
         assert os.environ["OPENAI_BASE_URL"] in printed
@@ -67,6 +68,8 @@ def test_it_says_what_would_leave_and_asks_first(model):
         assert requests == []
         assert "1 item with personal data" in run("suggest", "mix", "--model", "judge", input="y\n")
     assert (len(requests), "ann.lee" in str(requests)) == (6, False)
+    assert "<image>" not in str(requests)
+    assert set(requests[0]) <= set(CompletionCreateParamsBase.__annotations__)
     system, user = requests[0]["messages"]
     assert "True to the image" in system["content"]
     assert user["content"][0]["image_url"]["url"].startswith("data:image/jpeg;base64,")

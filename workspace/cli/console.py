@@ -32,8 +32,9 @@ class _Progress:
                 self._bar = tqdm(desc=stage, total=total, initial=done, leave=False, unit="")
             self._bar.update(done - self._bar.n)
         elif time.monotonic() > self._logged + LOG_SECONDS:
+            count = f": {done:,}{f' of {total:,}' if total else ''}" if self._logged > 0 else "..."
+            click.echo(stage + count, err=True)
             self._logged = time.monotonic()
-            click.echo(f"{stage}: {done:,}{f' of {total:,}' if total else ''}" if done else stage, err=True)
 
     def end(self) -> None:
         if self._bar is not None:

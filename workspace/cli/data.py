@@ -9,7 +9,7 @@ from workspace.cli.console import listed, progress, say, say_json, say_next, say
 from workspace.errors import InputError, ModelUnavailableError, counted
 
 if TYPE_CHECKING:
-    from workspace.pipeline.push import PushResult
+    from workspace.pipeline.push_result import PushResult
 
 TASKS = ("visit-bench", "vision-mix", "arena")
 FORMATS = ("hf", "argilla", "trl", "llama-factory", "vision-llm-alignment")
@@ -87,7 +87,7 @@ def _describe(result: "PushResult") -> None:
     if result.findings:
         say(f"  Checks found: {listed(result.findings)}.")
     for cause, count in list(result.missing_images.items())[:5]:
-        say(f"  {counted(count, 'image')}: {'each ' if count > 1 else 'it '}{cause}.")
+        say(f"  Missing {counted(count, 'image')}: {'each' if count > 1 else 'it'} {cause}.")
     if result.missing_images:
         say("  A later push fills in missing images: give their folder with --images.")
     for item_id, cause in list(result.refused.items())[:10]:

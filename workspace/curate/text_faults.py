@@ -28,7 +28,7 @@ _KEY = re.compile(
     r"|hf_[a-zA-Z0-9]{30,200}|xox[abpr]-[\w-]{20,200}|AIza[\w-]{35})|PRIVATE KEY-----\s{1,4}[\w+/]{40}",
     re.ASCII,
 )
-_PLACEHOLDER_KEY = re.compile(r"example|your|xxxx|^[a-z_-]+$", re.I)
+_PLACEHOLDER_KEY = re.compile(r"(?i:example|your|xxxx)|^[a-z_-]+$")
 
 _DANGLING = re.compile(r"(?:[,、]| (?:a|an|the|and|or|but|of|with|which|because|their|its|such as))$")
 _SENTENCE_END = re.compile(r"[a-z][.!?][\"”)]? |。")
@@ -44,11 +44,7 @@ def personal_data(text: str) -> Iterator[str]:
     if any(10 <= len(digits) <= 15 and not _PLACEHOLDER_DIGITS.search(digits) for digits in numbers):
         yield "a phone number"
     keys = _KEY.findall(text) if any(prefix in text for prefix in _KEY_PREFIXES) else []
-    if any(
-        len(set(key)) > 10 and (key.startswith(("hf_", "AKIA")) or not _PLACEHOLDER_KEY.search(key))
-        for key in keys
-        if "EXAMPLE" not in key
-    ):
+    if any(len(set(key)) > 10 and not _PLACEHOLDER_KEY.search(key) for key in keys):
         yield "a secret key"
 
 

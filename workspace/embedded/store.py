@@ -1,18 +1,14 @@
-"""The store in the home's own database, whether or not the server is running.
-
-Argilla's Python for each record is what makes its own bulk route slow, so this writes the tables directly. A test
-holds what it writes to what the stock SDK would have written.
-"""
+"""The store in the home's own database, whether or not the server is running."""
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from workspace.embedded import accounts, index
-from workspace.embedded.database import as_json, connect, in_turns, insert, new_id, now, scalar, transaction, update
+from workspace.embedded import accounts, bulk, index
+from workspace.embedded.database import as_json, connect, in_turns, insert, now, scalar, transaction, update
 from workspace.errors import InputError
 from workspace.home import Home
 from workspace.home.dataset import Location
@@ -88,14 +84,16 @@ class LocalStore:
         for batch in batches:
             for records in in_turns(self.db, batch):
                 with transaction(self.db):
-                    self._write(records)
+                    bulk.write_records(self.db, self._id, records)
                     index.apply_some(self.db)
             yield batch, {}
 
     def remove(self, item_ids: Collection[str]) -> None:
         for some in in_turns(self.db, list(item_ids)):
             with transaction(self.db):
-                self.db.executemany("DELETE FROM records WHERE id = ?", ([i] for i in self._known(some).values()))
+                self.db.executemany(
+                    "DELETE FROM records WHERE id = ?", ([i] for i in bulk.record_ids(self.db, self._id, some).values())
+                )
 
     def responses(self) -> list[Response]:
         rows = self.db.execute(
@@ -123,7 +121,9 @@ class LocalStore:
     def rank(self, ranks: Mapping[str, float]) -> None:
         query = "SELECT record_id, rank FROM ws_records WHERE d = ?1 AND rank < 0 OR d = ?1 AND rank > 0"
         current = dict(self.db.execute(query, [self._d]))
-        wanted = dict.fromkeys(current, 0.0) | {record: ranks[item] for item, record in self._known(ranks).items()}
+        wanted = dict.fromkeys(current, 0.0) | {
+            record: ranks[item] for item, record in bulk.record_ids(self.db, self._id, ranks).items()
+        }
         changes = [(rank, record) for record, rank in wanted.items() if rank != current.get(record, 0)]
         for some in in_turns(self.db, [changes[start : start + 10] for start in range(0, len(changes), 10)]):
             with transaction(self.db):
@@ -137,7 +137,7 @@ class LocalStore:
         with transaction(self.db):
             accounts.join(self.db, user, scalar(self.db, "SELECT workspace_id FROM datasets WHERE id = ?", self._id))
             self.db.execute("DELETE FROM ws_assignments WHERE d = ? AND user_id = ?", [self._d, user])
-        records = list(self._known(item_ids).values())
+        records = list(bulk.record_ids(self.db, self._id, item_ids).values())
         for some in in_turns(self.db, [records[start : start + 20] for start in range(0, len(records), 20)]):
             with transaction(self.db):
                 self.db.execute(
@@ -165,20 +165,9 @@ class LocalStore:
     def _d(self) -> int:
         return scalar(self.db, "SELECT d FROM ws_datasets WHERE dataset_id = ?", self._id)
 
-    def _ids(self, table: str) -> dict[str, str]:
-        return dict(self.db.execute(f"SELECT name, id FROM {table} WHERE dataset_id = ?", [self._id]))
-
-    def _known(self, item_ids: Iterable[str]) -> dict[str, str]:
-        """Argilla's ids for those of the items that have records."""
-        query = """
-            SELECT external_id, records.id FROM json_each(?) AS wanted
-            CROSS JOIN records ON external_id = wanted.value AND dataset_id = ?
-        """
-        return dict(self.db.execute(query, [as_json(list(item_ids)), self._id]))
-
     def _apply_parts(self, before: Schema, after: Schema) -> None:
         for kind, name, part in changed_parts(before, after):
-            table, existing = TABLES[kind], self._ids(TABLES[kind]).get(name)
+            table, existing = TABLES[kind], bulk.ids_by_name(self.db, self._id, TABLES[kind]).get(name)
             if part is None:
                 self.db.execute(f"DELETE FROM {table} WHERE id = ?", [existing])
                 continue
@@ -189,76 +178,3 @@ class LocalStore:
                 update(self.db, table, existing, **values)
             else:
                 insert(self.db, table, dataset_id=self._id, **values)
-
-    def _write(self, records: Sequence[Record]) -> None:
-        db, moment = self.db, now()
-        questions, vector_settings = self._ids("questions"), self._ids("vectors_settings")
-        existing = self._known(record.id for record in records)
-        ids = {record.id: new_id() for record in records if record.fields and record.id not in existing} | existing
-        # A record deleted in Argilla since it was listed is left for the next push to add again.
-        records = [record for record in records if record.id in ids]
-        db.executemany(
-            """
-            INSERT INTO records (id, external_id, dataset_id, fields, metadata, inserted_at, updated_at)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
-            """,
-            (
-                (ids[record.id], record.id, self._id, as_json(record.fields), as_json(record.metadata), now(number))
-                for number, record in enumerate(records)
-                if record.id not in existing
-            ),
-        )
-        old = [record for record in records if record.id in existing]
-        db.executemany(
-            "UPDATE records SET fields = coalesce(?, fields), metadata = coalesce(?, metadata), updated_at = ? "
-            "WHERE id = ?",
-            ((_json_or_null(r.fields), _json_or_null(r.metadata), moment, ids[r.id]) for r in old),
-        )
-        db.executemany(
-            "DELETE FROM suggestions WHERE record_id = ?", ([ids[r.id]] for r in old if r.suggestions is not None)
-        )
-        db.executemany(
-            """
-            INSERT INTO suggestions (id, record_id, question_id, value, score, agent, type, inserted_at, updated_at)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8)
-            """,
-            (
-                (new_id(), ids[record.id], questions[name], as_json(s.value), as_json(s.score), s.agent, s.type, moment)
-                for record in records
-                for name, s in (record.suggestions or {}).items()
-            ),
-        )
-        db.executemany(
-            """
-            INSERT INTO vectors (id, record_id, vector_settings_id, value, inserted_at, updated_at)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?5)
-            ON CONFLICT (record_id, vector_settings_id) DO UPDATE SET value = ?4, updated_at = ?5
-            """,
-            (
-                (new_id(), ids[record.id], vector_settings[name], as_json(vector), moment)
-                for record in records
-                for name, vector in record.vectors.items()
-                if name in vector_settings  # unless it was deleted in the settings page
-            ),
-        )
-        for response in (response for record in records for response in record.responses):
-            accounts.ensure_imported_user(db, response.user_id)
-            db.execute(
-                """
-                INSERT INTO responses (id, record_id, user_id, status, "values", inserted_at, updated_at)
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
-                ON CONFLICT (record_id, user_id) DO UPDATE SET status = ?4, "values" = ?5, updated_at = ?6
-                """,
-                [
-                    new_id(),
-                    ids[response.item_id],
-                    response.user_id,
-                    response.status,
-                    as_json(response.wrapped()),
-                    moment,
-                ],
-            )
-
-
-def _json_or_null(value: Json | None) -> str | None:
-    return None if value is None else as_json(value)

@@ -113,16 +113,15 @@ class Asker:
         }
         # Re-encoding also leaves behind the photo's EXIF data, such as where it was taken.
         urls = [data_url(preview(self._image_path(sha), IMAGE_SIDE, 85)) for sha in prompt.images]
-        content = [
-            *({"type": "image_url", "image_url": {"url": url}} for url in urls),
-            {"type": "text", "text": prompt.text},
-        ]
+        # Open models' servers read this tag as the place of one more image, and refuse the request.
+        instructions, text = (part.replace("<image>", "[image]") for part in (prompt.instructions, prompt.text))
+        content = [*({"type": "image_url", "image_url": {"url": url}} for url in urls), {"type": "text", "text": text}]
         form = f"Reply with JSON in this form, with at most three sentences of reasoning: {json.dumps(schema)}"
         return {
             "model": self._model,
             "messages": [
-                {"role": "system", "content": f"{prompt.instructions}\n\n{form}"},
-                {"role": "user", "content": content if urls else prompt.text},
+                {"role": "system", "content": f"{instructions}\n\n{form}"},
+                {"role": "user", "content": content if urls else text},
             ],
             "response_format": {
                 "type": "json_schema",

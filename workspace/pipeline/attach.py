@@ -14,7 +14,7 @@ from workspace.model import Progress
 from workspace.pipeline.ingest import ingest
 from workspace.pipeline.link import link_images
 from workspace.pipeline.schema import wanted_schema
-from workspace.pipeline.work import REVIEW_SUFFIX, HomePath, Work, exclusively, store_at
+from workspace.pipeline.work import HomePath, Work, exclusively, store_at
 from workspace.remote.client import configured_url
 from workspace.settings import Settings
 from workspace.sources import open_source
@@ -65,7 +65,4 @@ def _from_server(home: Home, name: str, workspace: str) -> Dataset:
         raise InputError(
             f"{name} was pushed with settings that this release cannot read ({error}). Upgrade it."
         ) from error
-    # If the lead has started a review, its answers are final here too.
-    return Dataset(
-        home, Manifest(name, settings, location, review=Location(workspace + REVIEW_SUFFIX, location.api_url))
-    )
+    return Dataset(home, Manifest(name, settings, location))

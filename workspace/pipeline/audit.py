@@ -10,7 +10,7 @@ from workspace.errors import InputError
 from workspace.home.dataset import Draw
 from workspace.model import Json, Progress, silent
 from workspace.pipeline.judge import Answers, Judgement, Tally, apply_findings
-from workspace.pipeline.push import refresh
+from workspace.pipeline.refresh import refresh
 from workspace.pipeline.work import HomePath, Work, changing
 
 OVERALL = "overall"

@@ -125,8 +125,7 @@ def _keep_one_of_each(outcomes: dict[str, Outcome], findings: Iterable[Finding])
         }
         chosen = min(similarity, key=lambda i: (outcomes[i].review == "unreviewed", bool(outcomes[i].reason)))
         for item_id in similarity:
-            if item_id != chosen and (
-                not outcomes[item_id].reason or outcomes[item_id].reason == "contradiction" != outcomes[chosen].reason
-            ):
+            settled = outcomes[item_id].reason == "contradiction" and outcomes[chosen].review != "unreviewed"
+            if item_id != chosen and (settled or not outcomes[item_id].reason):
                 detail = f"a near copy of item {chosen} (similarity {similarity[item_id]:.2f})"
                 outcomes[item_id] = msgspec.structs.replace(outcomes[item_id], reason="near-duplicate", detail=detail)

@@ -1,12 +1,10 @@
 """A push: sources to rows, rows to records, then vectors."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass
 from pathlib import Path
 
 from workspace import sample
@@ -19,12 +17,11 @@ from workspace.home.dataset import NAME, Dataset, Location, Manifest
 from workspace.home.files import remove
 from workspace.model import Progress, Store, silent
 from workspace.pipeline import schema
-from workspace.pipeline.check import are_current, run_checks
-from workspace.pipeline.embed import add_vectors, has_all_vectors
+from workspace.pipeline.embed import add_vectors
 from workspace.pipeline.ingest import ingest, reading
 from workspace.pipeline.link import link_images
-from workspace.pipeline.publish import Published, publish
-from workspace.pipeline.queue import rank_queue
+from workspace.pipeline.push_result import PushResult, summarise
+from workspace.pipeline.refresh import refresh
 from workspace.pipeline.work import HomePath, Work, exclusively
 from workspace.remote.client import configured_url
 from workspace.settings import TASKS, Settings, load_settings, settings_path
@@ -32,38 +29,7 @@ from workspace.sources import HUB_ID, open_source
 from workspace.sources.hub import download_argilla_settings
 from workspace.sources.source import Source
 from workspace.tasks import task_for
-from workspace.tasks.imported import read_argilla_settings
-
-INVALID_ROWS_LISTED = 10
-
-
-@dataclass(frozen=True)
-class InvalidRow:
-    source: str
-    row: int
-    cause: str
-
-
-@dataclass
-class PushResult:
-    name: str
-    rows: int
-    records: int
-    added: int
-    updated: int
-    invalid: int
-    first_invalid: list[InvalidRow]
-    findings: dict[str, int]
-    has_vectors: bool
-    # Why images were not found, with how many each.
-    missing_images: dict[str, int] = field(default_factory=dict)
-    # Records that a remote server would not take, by item id.
-    refused: dict[str, str] = field(default_factory=dict)
-    # Imported answers that could not be shown to have been submitted.
-    kept_as_drafts: int = 0
-    # Rows that an earlier version of a source had and its current one lacks.
-    kept_from_earlier: int = 0
-    api_url: str | None = None
+from workspace.tasks.argilla_settings import read_argilla_settings
 
 
 @dataclass(frozen=True)
@@ -149,17 +115,6 @@ def push_sample(
     return _push(Home(home), name or f"{task}-sample", settings, [sample.source(task)], options, progress)
 
 
-def refresh(work: Work) -> Published:
-    """Bring findings, records and the queue up to date with the rows."""
-    if not are_current(work):
-        run_checks(work)
-    published = publish(work)
-    if work.manifest.done.get("queue") != work.manifest.done.get("records") or published.added:
-        rank_queue(work)
-        work.dataset.finished("queue", work.manifest.done.get("records", ""))
-    return published
-
-
 def _recipe(task: str, sources: list[str]) -> tuple[Settings, str, list[str]]:
     """The settings, default name and sources that a TASK argument stands for."""
     path = Path(task).expanduser()
@@ -214,7 +169,7 @@ def _push(
         if options.vectors:
             add_vectors(work, shared or stack.enter_context(threads(1)))
             refresh(work)
-        return _result(work, published, missing)
+        return summarise(work, published, missing)
 
 
 def _open_or_start(home: Home, name: str, settings: Settings, options: _Options) -> Dataset:
@@ -250,26 +205,3 @@ def _discard_unfinished(home: Home, name: str) -> None:
         saved.remove_unlisted_rows()
     else:
         remove(home.datasets / name)
-
-
-def _result(work: Work, published: Published, missing: Counter[str]) -> PushResult:
-    dataset, sources = work.dataset, work.manifest.sources
-    invalid = (row for source in sources if source.invalid for row in dataset.rows_of(source) if row.problem)
-    may_have_drafts = work.settings.imported and not work.manifest.trust_answers
-    imported = (item.imported for item in dataset.items() if item.imported) if may_have_drafts else ()
-    return PushResult(
-        name=work.name,
-        rows=sum(source.rows for source in sources),
-        records=work.manifest.items - len(published.refused),
-        added=published.added,
-        updated=published.updated,
-        invalid=sum(source.invalid for source in sources),
-        first_invalid=[InvalidRow(row.source, row.number, row.problem) for row in islice(invalid, INVALID_ROWS_LISTED)],
-        findings=work.manifest.findings,
-        has_vectors=has_all_vectors(work),
-        missing_images=dict(missing.most_common()),
-        refused=published.refused,
-        kept_as_drafts=sum(response.unproven for record in imported for response in record.responses),
-        kept_from_earlier=sum(source.rows for source in sources if not source.signature),
-        api_url=work.manifest.location.api_url,
-    )

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from workspace.home.dataset import Location
 from workspace.model import Progress, silent
 from workspace.pipeline.judge import judge
 from workspace.pipeline.publish import build_record
 from workspace.pipeline.schema import review_schema
-from workspace.pipeline.work import REVIEW_SUFFIX, HomePath, Work, batched, changing, store_at
+from workspace.pipeline.work import HomePath, Work, batched, changing, store_at
 from workspace.tasks import display
 
 
@@ -32,8 +31,7 @@ def review(name: str, *, home: HomePath = None, progress: Progress = silent) -> 
         result = ReviewResult(work.review_name, len(disputed), len(judgement.answers.finals))
         if not disputed and not work.review_store:
             return result
-        location = work.manifest.location
-        work.manifest.review = work.manifest.review or Location(location.workspace + REVIEW_SUFFIX, location.api_url)
+        work.manifest.review = work.review_location
         store = store_at(work.home, work.review_name, work.manifest.review)
         if not store.locate():
             store.create(review_schema(work.manifest.schema or work.task.schema(1)))

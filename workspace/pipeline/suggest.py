@@ -19,7 +19,7 @@ from workspace.home.dataset import Opinion
 from workspace.home.files import digest
 from workspace.model import PREFERENCE, Item, Progress, seen_from, silent
 from workspace.pipeline.judge import Answers
-from workspace.pipeline.push import refresh
+from workspace.pipeline.refresh import refresh
 from workspace.pipeline.work import HomePath, Where, Work, changing
 from workspace.tasks.visit_bench import PREDICTION
 

@@ -10,7 +10,7 @@ from workspace.home.files import remove
 from workspace.model import Progress, silent
 from workspace.pipeline.check import run_checks
 from workspace.pipeline.ledger import leak_note
-from workspace.pipeline.push import refresh
+from workspace.pipeline.refresh import refresh
 from workspace.pipeline.work import HomePath, changing, store_at
 from workspace.settings import BUNDLED, TASKS
 

@@ -56,10 +56,16 @@ class Work:
     def review_name(self) -> str:
         return self.name + REVIEW_SUFFIX
 
+    @property
+    def review_location(self) -> Location:
+        """By name if this home has not run `review`, since on a remote server a colleague may have."""
+        location = self.manifest.location
+        return self.manifest.review or Location(location.workspace + REVIEW_SUFFIX, location.api_url)
+
     @cached_property
     def review_store(self) -> Store | None:
-        store = self.manifest.review and store_at(self.home, self.review_name, self.manifest.review)
-        return store if store and store.locate() else None
+        store = store_at(self.home, self.review_name, self.review_location)
+        return store if store.locate() else None
 
     def findings(self) -> dict[str, list[Finding]]:
         by_item = defaultdict(list)

@@ -19,8 +19,8 @@ from workspace.home.dataset import Location
 from workspace.model import Json, Record, Response, Schema, changed_parts, imported_username
 from workspace.remote.client import Client, RefusedError, ServerError
 
-BATCH_BYTES = 2 * limits.MEBIBYTE
-BATCH_RECORDS = 50
+BATCH_BYTES = 4 * limits.MEBIBYTE
+BATCH_RECORDS = 100
 CONCURRENT_BATCHES = 2
 PAGE_SIZES = (250, 331, 1000)
 PREVIEW_SIDE = 512

@@ -18,7 +18,7 @@ ONLY_FILE = {"zhiqings/LLaVA-Human-Preference-10K": "llava_7b_v1_preference.json
 
 def open_hub(repo: str, known_columns: Collection[str], config: str | None, split: str | None) -> Source:
     import datasets
-    from huggingface_hub import HfFileSystem, constants, hf_hub_download
+    from huggingface_hub import HfFileSystem, hf_hub_download
 
     with _hub_errors(repo):
         builder = datasets.load_dataset_builder(repo, config, data_files=ONLY_FILE.get(repo))
@@ -38,9 +38,10 @@ def open_hub(repo: str, known_columns: Collection[str], config: str | None, spli
     def by_builder() -> Iterator[Batch]:
         with _hub_errors(repo):
             builder.download_and_prepare()
-            table = builder.as_dataset(split).data.table
-        for batch in table.to_batches():
-            yield from as_batches(batch, table.schema)
+            dataset = builder.as_dataset(split)
+        # An image folder's rows hold paths in this machine's cache. Neither an item's id nor an export may.
+        for table in dataset.with_format("arrow").iter(32):
+            yield from as_batches(datasets.table.embed_table_storage(table), dataset.features.arrow_schema)
 
     label = "/".join(name for name in (repo, config, split) if name)
     return Source(
@@ -49,7 +50,6 @@ def open_hub(repo: str, known_columns: Collection[str], config: str | None, spli
         signature=xxhash.xxh3_128_hexdigest(" ".join(urls).encode()),  # each URL names its commit
         batches=by_file if all(Path(url).suffix.lower() in READERS for url in urls) else by_builder,
         config=config,
-        folder=Path(constants.HF_HOME).resolve(),
     )
 
 

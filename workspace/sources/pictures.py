@@ -52,7 +52,7 @@ class ImageFolder:
                         return file.read(min(path.stat().st_size, limits.IMAGE_BYTES + 1))
             except (OSError, ValueError):
                 continue
-        raise MissingImageError("is not in the image folder")
+        raise MissingImageError("was not found in the image folder")
 
     def _candidates(self, name: str) -> list[str]:
         path = name.partition("?")[0].partition("#")[0] if is_url(name) else name.replace("\\", "/")

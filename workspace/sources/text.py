@@ -41,7 +41,10 @@ def read_table(path: Path, known_columns: Collection[str]) -> Iterator[Batch]:
         named = [fold(name) for name in header if name]
         if repeated := [name for name in named if named.count(name) > 1]:
             raise InputError(f"{path}: two columns are named {repeated[0]!r}. Rename or remove one.")
-        yield from _batches(_table_rows(chain(top[start + 1 :], lines), separator, header))
+        # A space after each separator is padding only if the header has it too. Otherwise it is the cell's text.
+        padded = top[start].count(f"{separator} ") >= len(header) - 1
+        reader = csv.reader(chain(top[start + 1 :], lines), delimiter=separator, skipinitialspace=padded, strict=True)
+        yield from _batches(_table_rows(reader, header))
 
 
 def read_json(path: Path, known_columns: Collection[str]) -> Iterator[Batch]:
@@ -84,7 +87,11 @@ def _lines(file: TextIO, path: Path) -> Iterator[str]:
 def _find_header(top: list[str], known_columns: Collection[str]) -> tuple[int, str, list[str]]:
     """The line and separator that give the most known column names, or failing that the first line's widest split."""
     candidates = [
-        (number, separator, [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])])
+        (
+            number,
+            separator,
+            [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])],
+        )
         for number, line in enumerate(top)
         if number == 0 or len(line) < 100_000
         for separator in SEPARATORS
@@ -97,8 +104,7 @@ def _find_header(top: list[str], known_columns: Collection[str]) -> tuple[int, s
     return max(candidates, key=merit)
 
 
-def _table_rows(lines: Iterable[str], separator: str, header: list[str]) -> Iterator[Sized]:
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+def _table_rows(reader: Any, header: list[str]) -> Iterator[Sized]:
     width = max((position + 1 for position, name in enumerate(header) if name), default=0)
     while True:
         line = reader.line_num

@@ -1,46 +1,23 @@
 """A dataset that Argilla exported, to disk or to the Hub, whatever its fields and questions."""
 
 import base64
-import json
 import math
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
-from uuid import UUID
 
 import msgspec
 import pyarrow as pa
 
-from workspace.errors import InputError, InvalidRowError
-from workspace.model import Example, Item, Json, Outcome, Record, Response, Row, Schema, Suggestion, Verdict
+from workspace.errors import InvalidRowError
+from workspace.model import Example, Item, Json, Outcome, Record, Row, Schema, Suggestion, Verdict
 from workspace.settings import Settings
 from workspace.sources.source import Source
+from workspace.tasks.argilla_responses import by_person, flat_responses
 from workspace.tasks.cells import Cells, NoLayoutError, item_id
 from workspace.tasks.display import ShownImage
 from workspace.tasks.task import Task, UnsupportedError
 
 FIELD_TYPES: dict[str, tuple[type, ...]] = {"chat": (list,), "custom": (dict, str)}
-
-
-def read_argilla_settings(folder: Path) -> Settings:
-    path = folder / ".argilla" / "settings.json"
-    try:
-        document = json.loads(path.read_bytes())
-        schema = Schema(
-            fields=[_keep(part, "name", "title", "required", "settings") for part in document["fields"]],
-            questions=[_keep(q, "name", "title", "description", "required", "settings") for q in document["questions"]],
-            metadata=[_metadata(part) for part in document.get("metadata") or []],
-            vectors=[_keep(part, "name", "title", "dimensions") for part in document.get("vectors") or []],
-            guidelines=document.get("guidelines") or None,
-            overlap=(document.get("distribution") or {}).get("min_submitted", 1),
-        )
-        if not all(part["settings"]["type"] for part in (*schema.fields, *schema.questions, *schema.metadata)):
-            raise ValueError("a setting has no type")
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"{path} is not a settings file of Argilla 2 ({error!r}). Export the dataset again."
-        ) from error
-    return Settings(task="argilla", imported=schema)
 
 
 class Imported(Task):
@@ -115,7 +92,7 @@ class Imported(Task):
             row.get("metadata") or {},
             msgspec.convert(row.get("suggestions") or {}, dict[str, Suggestion]),
             msgspec.convert(row.get("vectors") or {}, dict[str, list[float]]),
-            _responses(identity, answers),
+            by_person(identity, answers),
         )
 
     def _flat(self, row: Row) -> Record:
@@ -180,33 +157,6 @@ class Imported(Task):
         return value
 
 
-def flat_responses(row: Row, identity: str, questions: Iterable[str]) -> list[Response]:
-    """The responses in the flat columns `Q.responses`, `Q.responses.users` and `Q.responses.status`."""
-    answers = []
-    for question in questions:
-        values, users, statuses = (row.get(f"{question}.responses{part}") or [] for part in ("", ".users", ".status"))
-        if not isinstance(values, list) or len(users) != len(values):
-            raise InvalidRowError(f"`{question}.responses` is not a list with a user for each value")
-        statuses = statuses if len(statuses) == len(values) else [None] * len(values)
-        answers += [(u, s, question, v) for u, s, v in zip(users, statuses, values, strict=True)]
-    return _responses(identity, answers)
-
-
-def _responses(identity: str, answers: Iterable[tuple[Any, Any, str, Any]]) -> list[Response]:
-    by_user: dict[str, Response] = {}
-    for user, status, question, value in answers:
-        try:
-            user_id = UUID(str(user)).hex
-        except ValueError:
-            raise InvalidRowError(f"has a response from {user!r}, which is not a user's id") from None
-        known = status in ("submitted", "draft", "discarded")
-        fresh = Response(identity, user_id, status if known else "draft", {}, unproven=not known)
-        response = by_user.setdefault(user_id, fresh)
-        if value is not None:
-            response.values[question] = value
-    return list(by_user.values())
-
-
 def _identity(row: Row, fields: Json) -> str:
     return str(row["id"]) if row.get("id") is not None else item_id([], sorted(fields.items()))
 
@@ -223,13 +173,3 @@ def _field(value: Any) -> Any:
 
 def _as_text(labels: Json) -> dict[str, str]:
     return {name: str(label) for name, label in labels.items()}
-
-
-def _keep(part: Json, *keys: str) -> Json:
-    return {key: part.get(key) for key in keys} | {"title": part.get("title") or part["name"]}
-
-
-def _metadata(part: Json) -> Json:
-    settings = {key: value for key, value in part["settings"].items() if key != "visible_for_annotators"}
-    visible = part.get("visible_for_annotators") is not False
-    return _keep(part, "name", "title") | {"settings": settings, "visible_for_annotators": visible}

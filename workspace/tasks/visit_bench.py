@@ -10,8 +10,8 @@ from workspace.errors import InvalidRowError
 from workspace.model import Example, Item, Json, Message, Outcome, Record, Row, Suggestion, Verdict
 from workspace.sources.source import Source
 from workspace.tasks import display
+from workspace.tasks.argilla_responses import flat_responses
 from workspace.tasks.cells import Cells, item_id
-from workspace.tasks.imported import flat_responses
 from workspace.tasks.task import IMAGE, Task
 
 CORRECT = "human-ratings-gpt4-correct"

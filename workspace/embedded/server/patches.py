@@ -3,6 +3,7 @@
 Besides these, `prepare` skips the package's __init__ and app.py builds the outer app, without CORS or telemetry.
 """
 
+import warnings
 from typing import Any
 
 from argilla_server.api.routes import api_v1
@@ -37,6 +38,8 @@ ROUTERS = [answers.router, auth.router, guards.router]
 
 
 def apply() -> None:
+    # The stock search handler causes this at every page, harmlessly.
+    warnings.filterwarnings("ignore", "Object of type <Record> not in session")
     SearchEngine.register(ENGINE)(Engine)
     for owner, name, replacement in ATTRIBUTES:
         getattr(owner, name)
