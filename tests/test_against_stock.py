@@ -208,7 +208,7 @@ def test_the_bulk_writer_stores_what_stock_argilla_would(site, stock, name, task
         for record in records:
             record["fields"].pop("image", None)  # a link here, a preview there
             record["suggestions"].sort(key=lambda s: (s["agent"], s["value"]))
-        return plain([parts[0] | {"name": ""}, parts[1:], records])
+        return plain([parts[0] | {"name": "", "metadata": None}, parts[1:], records])
 
     def plain(value):
         if isinstance(value, dict):

@@ -141,6 +141,12 @@ class Settings(Section):
         rule = self.checks.get(reason)
         return rule.threshold if rule and rule.threshold else DEFAULT_THRESHOLDS[reason]
 
+    def config_and_split(self, source: str, config: str | None, split: str | None) -> tuple[str | None, str | None]:
+        """The settings' own config and split are defaults only for their own source."""
+        if self.source and source == self.source.dataset:
+            return config or self.source.config, split or self.source.split
+        return config, split
+
     def origin(self, name: str) -> Origin:
         return self.origins.get(name) or self.origins.get("all") or Origin()
 

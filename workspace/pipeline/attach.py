@@ -35,15 +35,9 @@ def attach(
         dataset = Dataset.find(opened, name) or _from_server(opened, name, workspace or DEFAULT_WORKSPACE)
         if not dataset.manifest.location.api_url:
             raise InputError(f"{name} lives in this home, which has its rows already. Leave out --source.")
-        work, hub = Work(dataset, progress), dataset.settings.source
-        read = [
-            open_source(
-                str(source),
-                work.task.columns.known,
-                *((hub.config, hub.split) if hub and source == hub.dataset else (None, None)),
-            )
-            for source in sources
-        ]
+        work = Work(dataset, progress)
+        known = work.task.columns.known
+        read = [open_source(s, known, *work.settings.config_and_split(s, None, None)) for s in map(str, sources)]
         ingest(work, read, None, workers)
         work.manifest.schema = work.manifest.schema or wanted_schema(work, None)
         dataset.save()

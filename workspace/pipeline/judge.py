@@ -1,7 +1,7 @@
 """From votes and findings to what becomes of each item."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
@@ -11,6 +11,8 @@ from workspace.curate.checks import SETTLED_BY_AN_ANSWER
 from workspace.errors import InputError, counted
 from workspace.model import Finding, Item, Outcome, Response, Verdict, Vote
 from workspace.pipeline.work import Work
+
+DISCARDED = "discarded"
 
 
 @dataclass
@@ -67,7 +69,7 @@ class Tally:
         judged = msgspec.structs.replace(item, answers=[written]) if written else item
         outcome = self._work.task.decide(judged, Verdict(labels, submitted))
         if responses and not submitted:
-            return Outcome("rejected", "rejected", "discarded", outcome.labels)
+            return Outcome("rejected", "rejected", DISCARDED, outcome.labels)
         if written and outcome.review == "confirmed":  # a model's prediction enters the data only through a person
             return Outcome("corrected", labels=outcome.labels, rewrite=written)
         return outcome
@@ -120,7 +122,7 @@ def _keep_one_of_each(outcomes: dict[str, Outcome], findings: Iterable[Finding])
         if finding.reason == "near-duplicate":
             groups[finding.other].append(finding)
     for first, copies in groups.items():
-        similarity: Mapping[str, float] = {first: copies[0].similarity or 1} | {
+        similarity = {first: copies[0].similarity or 1} | {
             c.item_id: c.similarity or 1 for c in copies
         }
         chosen = min(similarity, key=lambda i: (outcomes[i].review == "unreviewed", bool(outcomes[i].reason)))

@@ -68,13 +68,12 @@ def _people(judgement: Judgement, ballots: dict[str, verdicts.Ballots]) -> list[
         for response in (response for response in responses if response.status == "submitted"):
             sides[str(response.values.get(PREFERENCE))] += 1
             is_gold = response.item_id in judgement.answers.finals
-            # A lone vote is its own verdict, and agreeing with it says nothing.
+            # Agreeing with one's own lone vote says nothing. An open split counts against everyone in it: left out,
+            # it would give every member of a pair 100%.
             compared = [
-                str(response.values[question]) == verdict
+                str(response.values[question]) == judgement.tally.labels[question][response.item_id]
                 for question, cast in ballots.items()
-                if question in response.values
-                and (verdict := judgement.tally.labels[question].get(response.item_id)) is not None
-                and (is_gold or len(cast[response.item_id]) > 1)
+                if question in response.values and (is_gold or len(cast[response.item_id]) > 1)
             ]
             if compared:
                 agrees[all(compared)] += 1

@@ -77,23 +77,11 @@ def push(
     settings, default_name, names = _recipe(str(task), [str(source) for source in sources])
     opened, name = Home(home), name or default_name
     known = task_for(settings).columns.known
-    hub, existing = settings.source, Dataset.find(opened, name)
-    from_hub = (
-        not existing
-        or config
-        or split
-        or any(s.key.startswith("hf://") and not s.whole for s in existing.manifest.sources)
-    )
-    if not names and from_hub:
-        if hub is None:
+    if not names and (config or split or _awaits_default_source(Dataset.find(opened, name), settings)):
+        if settings.source is None:
             raise InputError(f"{task} names no `source`. Give a file, a folder or a Hub id after it.")
-        names = [hub.dataset]
-    read = [
-        open_source(source, known, config or hub.config, split or hub.split)
-        if hub and source == hub.dataset
-        else open_source(source, known, config, split)
-        for source in names
-    ]
+        names = [settings.source.dataset]
+    read = [open_source(source, known, *settings.config_and_split(source, config, split)) for source in names]
     options = _Options(folder, limit, overlap, workspace, vectors, remote, allow_private_urls, trust_answers, ray)
     return _push(opened, name, settings, read, options, progress)
 
@@ -110,9 +98,17 @@ def push_sample(
     progress: Progress = silent,
 ) -> PushResult:
     """Push a task's small built-in sample, by default as `TASK-sample`."""
-    settings = sample.with_sample_origin(load_settings(settings_path(task)))
+    settings = load_settings(settings_path(task))
     options = _Options(overlap=overlap, workspace=workspace, vectors=vectors, remote=remote, is_sample=True)
     return _push(Home(home), name or f"{task}-sample", settings, [sample.source(task)], options, progress)
+
+
+def _awaits_default_source(dataset: Dataset | None, settings: Settings) -> bool:
+    """A dataset that came from elsewhere must not start a large download because its settings were pushed again."""
+    if dataset is None:
+        return True
+    prefix = f"hf://{settings.source.dataset}/" if settings.source else None
+    return any(prefix and source.key.startswith(prefix) and not source.whole for source in dataset.manifest.sources)
 
 
 def _recipe(task: str, sources: list[str]) -> tuple[Settings, str, list[str]]:
@@ -144,7 +140,8 @@ def _push(
         stack.callback(_discard_unfinished, home, name)
         dataset = _open_or_start(home, name, settings, options)
         manifest, before = dataset.manifest, dataset.settings
-        manifest.settings = settings
+        manifest.sample &= options.is_sample or not sources
+        manifest.settings = sample.with_sample_origin(settings) if manifest.sample else settings
         manifest.trust_answers |= options.trust_answers
         work = Work(dataset, progress)
         wanted = schema.wanted_schema(work, options.overlap)

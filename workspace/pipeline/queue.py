@@ -10,7 +10,8 @@ import numpy as np
 
 from workspace.curate import risk
 from workspace.curate.checks import SETTLED_BY_AN_ANSWER
-from workspace.pipeline.judge import Answers, Tally
+from workspace.model import Outcome
+from workspace.pipeline.judge import DISCARDED, Answers, Tally
 from workspace.pipeline.work import Work
 
 # Lower comes first. Likely errors lie between -1 and 0, and everything else is 0.
@@ -28,7 +29,7 @@ def rank_queue(work: Work) -> None:
     ids, wrong, ranks = [], [], {}
     for item in dataset.items():
         ids.append(item.id)
-        wrong.append(tally.outcome(item).review != "confirmed" if answers.has(item.id) else None)
+        wrong.append(_overruled(tally.outcome(item), task.source_labels(item)) if answers.has(item.id) else None)
         opinion, reasons = dataset.opinions.value.get(item.id), [f.reason for f in findings.get(item.id, ())]
         if any(work.settings.action(reason) == "drop" and reason not in SETTLED_BY_AN_ANSWER for reason in reasons):
             ranks[item.id] = DROPPED_ANYWAY
@@ -47,6 +48,11 @@ def rank_queue(work: Work) -> None:
         ranks[ids[index]] = -1.0 if wrong[index] is not None else -float(risks[index])
     sample = dataset.audit.value
     work.store.rank(ranks | {item_id: AUDIT + draw.position / len(sample) for item_id, draw in sample.items()})
+
+
+def _overruled(outcome: Outcome, source: dict[str, str]) -> bool:
+    """Rejecting a row that the source's own raters failed agrees with the source."""
+    return outcome.detail == DISCARDED or outcome.labels != source
 
 
 if __name__ == "__main__":

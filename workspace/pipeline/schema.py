@@ -13,7 +13,9 @@ from workspace.settings import Settings
 def wanted_schema(work: Work, overlap: int | None) -> Schema:
     current = work.manifest.schema or work.settings.imported
     schema = work.task.schema(overlap or (current.overlap if current else 1))
-    schema.recipe = msgspec.to_builtins(msgspec.structs.replace(work.settings, guidelines=""))
+    # Annotators can read the recipe, so it is whole only where a colleague's export needs it.
+    whole = msgspec.to_builtins(msgspec.structs.replace(work.settings, guidelines=""))
+    schema.recipe = whole if work.manifest.location.api_url else {"task": work.settings.task}
     return schema
 
 

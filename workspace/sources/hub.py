@@ -18,12 +18,11 @@ ONLY_FILE = {"zhiqings/LLaVA-Human-Preference-10K": "llava_7b_v1_preference.json
 
 def open_hub(repo: str, known_columns: Collection[str], config: str | None, split: str | None) -> Source:
     import datasets
-    from huggingface_hub import HfFileSystem, hf_hub_download
+    from huggingface_hub import HfApi, HfFileSystem, hf_hub_download
 
     with _hub_errors(repo):
+        HfApi().dataset_info(repo, timeout=20)  # fails at once, where `datasets` retries for half a minute
         builder = datasets.load_dataset_builder(repo, config, data_files=ONLY_FILE.get(repo))
-    if not builder.config.data_files:  # `datasets` fell back to its cache, which lists no files
-        raise _unreachable(repo, "no answer")
     split = choose_split(repo, [str(name) for name in builder.config.data_files], split)
     urls = [str(url) for url in builder.config.data_files[split]]
 
