@@ -159,8 +159,9 @@ def baseline(bench: Bench) -> None:
         elapsed = seconds(lambda: datasets[0].records.to_datasets().to_parquet(bench.folder / "stock.parquet"))
         show("stock: export", f"{count / elapsed:.1f} rows/s")
         os.environ.update(ARGILLA_API_URL=server.url, ARGILLA_API_KEY=server.api_key)
-        run = command(bench.folder / "remote", "push", NAME, bench.file, "--limit", count, "--remote", "--no-vectors")
-        show("our push --remote to stock, without vectors", f"{run}, {count / run.seconds:.1f} rows/s")
+        home = bench.folder / "remote"  # through Python, as the SDK is, so that neither pays for its imports
+        elapsed = seconds(lambda: api.push(NAME, bench.file, limit=count, remote=True, vectors=False, home=home))
+        show("our push --remote to stock, without vectors", f"{count / elapsed:.1f} rows/s")
         show(f"stock: {TEAM} annotators", crowd(stock.annotators(server, "without vectors", TEAM), CROWD_SECONDS))
 
 

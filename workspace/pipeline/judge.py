@@ -122,9 +122,7 @@ def _keep_one_of_each(outcomes: dict[str, Outcome], findings: Iterable[Finding])
         if finding.reason == "near-duplicate":
             groups[finding.other].append(finding)
     for first, copies in groups.items():
-        similarity = {first: copies[0].similarity or 1} | {
-            c.item_id: c.similarity or 1 for c in copies
-        }
+        similarity = {first: copies[0].similarity or 1} | {c.item_id: c.similarity or 1 for c in copies}
         chosen = min(similarity, key=lambda i: (outcomes[i].review == "unreviewed", bool(outcomes[i].reason)))
         for item_id in similarity:
             settled = outcomes[item_id].reason == "contradiction" and outcomes[chosen].review != "unreviewed"

@@ -1,8 +1,9 @@
 """Bringing Argilla's records into line with the items: adding what is missing, and rewriting what has changed."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import msgspec
 
@@ -14,6 +15,9 @@ from workspace.tasks.task import FINDINGS
 from workspace.tasks.visit_bench import PREDICTION
 
 BATCH_ITEMS = 500
+REMOTE_BATCH_ITEMS = 25  # each takes a preview to make, and the server should not wait for many
+# In place of a digest, for a record that is in Argilla though this home did not note writing it.
+ADOPT, REWRITE = "adopt", "rewrite"
 
 
 @dataclass
@@ -34,37 +38,22 @@ def publish(work: Work) -> Published:
         return result
     work.manifest.done.pop("records", None)
     dataset.save()
-    findings, shown, digests = work.findings(), dataset.shown.entries, {}
-    existing: dict[tuple[str, str], Response] | None = None
+    findings, shown = work.findings(), dataset.shown.entries
+    digests: dict[str, str] = {}
 
     def changed() -> Iterator[Item]:
         adopted = {}
         for item in work.counting("Writing records", dataset.items(), work.manifest.items):
             state = item.pictures, item.metadata, work.task.source_labels(item), item.imported, findings.get(item.id)
             current = digest(look, state, item.id in dataset.audit.value, dataset.opinions.value.get(item.id))[:12]
-            if shown.get(item.id) == "":
+            if shown.get(item.id) == ADOPT:
                 adopted[item.id] = current
             elif shown.get(item.id) != current:
                 digests[item.id] = current
                 yield item
         dataset.shown.update(adopted)
 
-    def records() -> Iterator[list[Record]]:
-        nonlocal existing
-        for items in batched(changed(), BATCH_ITEMS if not work.manifest.location.api_url else 50):
-            facts = work.images.facts(picture.sha for item in items for picture in item.pictures)
-            batch = [build_record(work, store, item, facts, findings.get(item.id, [])) for item in items]
-            for item, record in zip(items, batch, strict=True):
-                if item.imported:
-                    if existing is None:
-                        existing = {(response.item_id, response.user_id): response for response in store.responses()}
-                    record.vectors = item.imported.vectors
-                    record.responses = list(
-                        _new_responses(item.imported.responses, existing, work.manifest.trust_answers)
-                    )
-            yield batch
-
-    for batch, refused in store.write(records()):
+    for batch, refused in store.write(_records(work, changed(), findings)):
         written = {record.id: digests.pop(record.id) for record in batch if record.id not in refused}
         result.updated += sum(item_id in shown for item_id in written)
         result.added += sum(item_id not in shown for item_id in written)
@@ -73,6 +62,20 @@ def publish(work: Work) -> Published:
     if not result.refused:
         dataset.finished("records", inputs)
     return result
+
+
+def _records(work: Work, items: Iterable[Item], findings: Mapping[str, list[Finding]]) -> Iterator[list[Record]]:
+    existing = cache(lambda: {(response.item_id, response.user_id): response for response in work.store.responses()})
+    for some in batched(items, REMOTE_BATCH_ITEMS if work.manifest.location.api_url else BATCH_ITEMS):
+        facts = work.images.facts(picture.sha for item in some for picture in item.pictures)
+        records = [build_record(work, work.store, item, facts, findings.get(item.id, [])) for item in some]
+        for item, record in zip(some, records, strict=True):
+            if item.imported:
+                record.vectors = item.imported.vectors
+                record.responses = list(
+                    _new_responses(item.imported.responses, existing(), work.manifest.trust_answers)
+                )
+        yield records
 
 
 def build_record(
@@ -121,7 +124,7 @@ def _reconcile(work: Work, present: set[str]) -> None:
         dataset.embedded.replace({i: category for i, category in dataset.embedded.entries.items() if i in present})
         work.manifest.done.pop("vectors", None)
     # After a crash of our own they are written again, since their state is unknown. A colleague's are left alone.
-    unknown = "?" if dataset.shown.entries else ""
+    unknown = REWRITE if dataset.shown.entries else ADOPT
     dataset.shown.replace({item_id: dataset.shown.entries.get(item_id, unknown) for item_id in present})
 
 

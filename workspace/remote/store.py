@@ -220,4 +220,4 @@ class RemoteStore:
 
 @lru_cache(64)  # rows that share a picture are usually neighbours
 def _inline_preview(path: Path) -> str:
-    return data_url(preview(path, PREVIEW_SIDE, quality=60))
+    return data_url(preview(path, PREVIEW_SIDE, quality=50))
