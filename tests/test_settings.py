@@ -24,7 +24,7 @@ def test_own_data_with_no_code(site, name):
     run("push", own_settings("vision-mix", change, f"{name}.yaml"), "pairs.csv", "--no-vectors")
     assert site.http.get(f"/datasets/{site.server.dataset_id(name)}").json()["guidelines"] == "Unsere Regeln"
     assert site.records(name)[0]["metadata"].items() >= {"origin": "pairs.csv", "team": "Süd"}.items()
-    assert [pair(row) for row in exported(name, where={"team": "Süd"})[0]] == [["Ja.", "Nein."]] * 2
+    assert [pair(row) for row in exported(name, subset="all", where={"team": "Süd"})[0]] == [["Ja.", "Nein."]] * 2
 
 
 def test_own_spellings_of_the_winner():

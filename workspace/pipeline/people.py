@@ -67,7 +67,10 @@ def _people(judgement: Judgement, ballots: dict[str, verdicts.Ballots]) -> list[
         agrees, gold, sides = Counter[bool](), Counter[bool](), Counter[str]()
         for response in (response for response in responses if response.status == "submitted"):
             sides[str(response.values.get(PREFERENCE))] += 1
-            is_gold = response.item_id in judgement.answers.finals
+            final = judgement.answers.finals.get(response.item_id)
+            if final and final.status == "discarded":
+                continue  # the lead threw it out, and so named no right answer
+            is_gold = final is not None
             # Agreeing with one's own lone vote says nothing. An open split counts against everyone in it: left out,
             # it would give every member of a pair 100%.
             compared = [
