@@ -88,7 +88,9 @@ class Client:
 
     def _once(self, method: str, path: str, content: bytes | None, query: dict[str, Any]) -> Any:
         try:
-            response = self._http.request(method, path, content=content, params=query)
+            # The server echoes what it is sent, and compressing images would only slow it down.
+            headers = {"Accept-Encoding": "identity"} if content else {}
+            response = self._http.request(method, path, content=content, params=query, headers=headers)
         except httpx.TransportError as error:
             raise _TransientError(str(error) or type(error).__name__) from error
         status = response.status_code
