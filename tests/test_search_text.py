@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from workspace.display import html
 from workspace.embedded.text import TOKENIZER, parse_query, visible
-from workspace.tasks import display
 
 MARKDOWN = {"type": "text", "use_markdown": True}
 
@@ -27,12 +27,12 @@ def matches(query, text):
         ("東京", "京都の東", False),
         ("タワー", "東京タワーです", True),
         ("Python", "Pythonで書く", True),
-        ("script", display.text("</script>"), True),
-        ("wrap", display.text("Hello"), False),
-        ("amp", display.text("a & b"), False),
-        ("second", display.text("first\nsecond"), True),
-        ("turn", display.label("User, turn 1"), False),
-        ('"two red sails"', display.compared("It has two red sails.", "It has two tan sails.")[0], True),
+        ("script", html.text("</script>"), True),
+        ("wrap", html.text("Hello"), False),
+        ("amp", html.text("a & b"), False),
+        ("second", html.text("first\nsecond"), True),
+        ("turn", html.label("User, turn 1"), False),
+        ('"two red sails"', html.compared("It has two red sails.", "It has two tan sails.")[0], True),
         ("well-known", "well known", True),
         ("NOT", "not so", True),
     ],
@@ -48,6 +48,6 @@ def test_no_query_is_a_syntax_error(query):
 
 @given(st.text())
 def test_shown_text_is_one_line_with_nothing_left_to_interpret(text):
-    for html in (display.text(text), display.text_with_code(text), *display.compared(text, text + "x")):
-        assert not set(html) & set("\n\r$\u2028")
-    assert display.text(text).count("<") == 2
+    for shown in (html.text(text), html.text_with_code(text), *html.compared(text, text + "x")):
+        assert not set(shown) & set("\n\r$\u2028")
+    assert html.text(text).count("<") == 2

@@ -8,8 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from workspace.embedded import accounts, bulk, index
-from workspace.embedded.database import as_json, connect, in_turns, insert, now, scalar, transaction, update
-from workspace.errors import InputError
+from workspace.embedded.database import connect, in_turns, insert, now, scalar, transaction, update
 from workspace.home import Home
 from workspace.home.dataset import Location
 from workspace.model import Json, Record, Response, Schema, changed_parts
@@ -128,27 +127,6 @@ class LocalStore:
         for some in in_turns(self.db, [changes[start : start + 10] for start in range(0, len(changes), 10)]):
             with transaction(self.db):
                 self.db.executemany("UPDATE ws_records SET rank = ? WHERE record_id = ?", (c for s in some for c in s))
-
-    def assign(self, username: str, item_ids: Collection[str]) -> int:
-        """Give a person those of the items that still need their answer, in place of what they had."""
-        user = accounts.user_id(self.db, username)
-        if scalar(self.db, "SELECT 1 FROM ws_disabled WHERE user_id = ?", user):
-            raise InputError(f"{username} is disabled. Enable the account with `workspace users reset {username}`.")
-        with transaction(self.db):
-            accounts.join(self.db, user, scalar(self.db, "SELECT workspace_id FROM datasets WHERE id = ?", self._id))
-            self.db.execute("DELETE FROM ws_assignments WHERE d = ? AND user_id = ?", [self._d, user])
-        records = list(bulk.record_ids(self.db, self._id, item_ids).values())
-        for some in in_turns(self.db, [records[start : start + 20] for start in range(0, len(records), 20)]):
-            with transaction(self.db):
-                self.db.execute(
-                    """
-                    INSERT INTO ws_assignments SELECT n, ?1, d FROM ws_records
-                    WHERE record_id IN (SELECT value FROM json_each(?2)) AND status = 'pending' AND NOT EXISTS (
-                        SELECT 1 FROM ws_answers WHERE n = ws_records.n AND user_id = ?1 AND status != 'draft')
-                    """,
-                    [user, as_json([record for group in some for record in group])],
-                )
-        return scalar(self.db, "SELECT count(*) FROM ws_assignments WHERE d = ? AND user_id = ?", self._d, user)
 
     def delete(self) -> None:
         """In many short transactions, so that people working on other datasets are not held up."""

@@ -16,6 +16,7 @@ from workspace.home.rows import StoredRow, write_part
 from workspace.model import Item
 from workspace.pipeline.work import Work, batched
 from workspace.settings import Settings
+from workspace.sources.room import check_room
 from workspace.sources.source import Source
 from workspace.tasks.cells import NoLayoutError
 
@@ -52,6 +53,7 @@ def ingest(work: Work, sources: Sequence[Source], limit: int | None, workers: Wo
                 continue
         label = earlier.label if earlier else _unused_label(source.label, stored)
         fresh = StoredSource(source.key, label, signature, reading(work.settings), secrets.token_hex(8))
+        check_room(source, reach, work.home.path, work.progress)
         _Reader(work, source, fresh, reach).run(workers)
         if earlier is None:
             stored.append(fresh)

@@ -7,10 +7,10 @@ from functools import cache
 
 import msgspec
 
+from workspace.display import html
 from workspace.home.files import digest
 from workspace.model import Finding, ImageFacts, Item, Json, Record, Response, Store, Suggestion
 from workspace.pipeline.work import Work, batched
-from workspace.tasks import display
 from workspace.tasks.task import FINDINGS
 from workspace.tasks.visit_bench import PREDICTION
 
@@ -85,10 +85,10 @@ def build_record(
     for picture in item.pictures:
         known, name = facts.get(picture.sha), picture.name.rpartition("/")[2][:200]
         if known and not known.problem:
-            images.append(display.ShownImage(store.image_url(picture.sha, work.images.path(picture.sha))))
+            images.append(html.ShownImage(store.image_url(picture.sha, work.images.path(picture.sha))))
         else:
             problem = f"broken: {name or 'it'} {known.problem}" if known else f"missing: {name or 'the row has none'}"
-            images.append(display.ShownImage(problem=f"Image {problem}"))
+            images.append(html.ShownImage(problem=f"Image {problem}"))
     fields = work.task.fields(item, images)
     suggestions = work.task.suggestions(item) | _model_suggestions(work, item)
     # In an audit nothing may hint at the source's answer, and a finding about the preferred answer would.
@@ -96,7 +96,7 @@ def build_record(
         suggestions = {name: s for name, s in suggestions.items() if name not in work.task.label_questions}
     elif lines := [f"{f.reason}: {f.detail}" for f in findings if f.reason not in ("image-missing", "image-broken")]:
         first = next(iter(fields))
-        fields[first] = display.stack([*map(display.notice, lines), fields[first]])
+        fields[first] = html.stack([*map(html.notice, lines), fields[first]])
     return Record(item.id, fields, record_metadata(work, item, findings), suggestions)
 
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from workspace.display import html
 from workspace.model import Progress, silent
 from workspace.pipeline.judge import judge
 from workspace.pipeline.publish import build_record
 from workspace.pipeline.schema import review_schema
 from workspace.pipeline.work import HomePath, Work, batched, changing, store_at
-from workspace.tasks import display
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,7 @@ def _votes(work: Work, by_voter: Mapping[str, Mapping[str, object]], original: l
         return answer if len(questions) == 1 else f"{questions[name]['title']} {answer}"
 
     panels = [
-        display.panel(
-            voter, display.text("\n".join(in_words(name, values[name]) for name in questions if name in values))
-        )
+        html.panel(voter, html.text("\n".join(in_words(name, values[name]) for name in questions if name in values)))
         for voter, values in by_voter.items()
     ]
-    return display.wrapped(panels)
+    return html.wrapped(panels)

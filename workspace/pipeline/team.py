@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from workspace.embedded import accounts
+from workspace.embedded import accounts, assignments
 from workspace.embedded.database import connect
 from workspace.embedded.store import LocalStore
 from workspace.errors import InputError
@@ -51,4 +51,5 @@ def assign(name: str, username: str, where: Where | None, *, home: HomePath = No
     if not isinstance(work.store, LocalStore):
         raise InputError(f"{name} lives on {work.manifest.location.api_url}, which shares out its own work.")
     selected = work.selector(where)
-    return work.store.assign(username, [item.id for item in work.dataset.items() if selected(item)] if where else [])
+    chosen = [item.id for item in work.dataset.items() if selected(item)] if where else []
+    return assignments.assign(work.store.db, str(work.store.locate()), username, chosen)

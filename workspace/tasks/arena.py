@@ -4,22 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import zip_longest
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 
+from workspace.display import screens
+from workspace.display.html import ShownImage
 from workspace.errors import InvalidRowError
 from workspace.model import PREFERENCE, Example, Item, Json, Message, Outcome, Row, Verdict, Vote, seen_from
 from workspace.sources.source import Source
-from workspace.tasks import display
 from workspace.tasks.cells import Cells, NoLayoutError, item_id
 from workspace.tasks.pairs import PairTask, shuffle
 from workspace.tasks.task import UnsupportedError
 
 ONE_HOT = {"a": "winner-a", "b": "winner-b", "tie": "winner-tie"}
-WARNING = "Flagged by moderation: may be offensive. Click to read. / 不快な内容を含む可能性があります。クリックで表示。"
 _ROLES = ("user", "assistant")
 _PERIOD = re.compile(r"\d{6}-\d{6}")
 
@@ -56,11 +55,11 @@ class Arena(PairTask):
         flagged = cells.flag("flagged") or (
             cells.filled("moderation") and cells.nested("moderation", _Moderation).flagged
         )
-        metadata = {"turns": len(_turns(conversations[0])), "flagged": "true" if flagged else "false"}
+        metadata = {"turns": len(_answers(conversations[0])), "flagged": "true" if flagged else "false"}
         return Item(
             identity,
             "\n\n".join(message.content for message in conversations[0] if message.role == "user"),
-            ["\n\n".join(answer for _, answer in _turns(conversation)) for conversation in conversations],
+            ["\n\n".join(_answers(conversation)) for conversation in conversations],
             conversations=conversations,
             models=models,
             metadata=metadata | ({"period": period} if period else {}),
@@ -69,18 +68,8 @@ class Arena(PairTask):
             swapped=swapped,
         )
 
-    def fields(self, item: Item, images: Sequence[display.ShownImage]) -> Json:
-        blocks = []
-        turns = zip_longest(*map(_turns, item.conversations), fillvalue=([], ""))
-        for number, ((asked, first), (asked_too, second)) in enumerate(turns, 1):
-            prompts = [_prompts(messages, number) for messages in (asked, asked_too)]
-            blocks.append(prompts[0] if asked == asked_too else display.side_by_side(*prompts))
-            answers = [
-                display.panel(side, display.text_with_code(text)) for side, text in (("A", first), ("B", second))
-            ]
-            blocks.append(display.side_by_side(*answers))
-        body = display.stack(blocks)
-        return {"conversations": display.folded(WARNING, body) if item.metadata["flagged"] == "true" else body}
+    def fields(self, item: Item, images: Sequence[ShownImage]) -> Json:
+        return {"conversations": screens.conversations(item.conversations, item.metadata["flagged"] == "true")}
 
     def plain_fields(self, item: Item) -> Json:
         return {
@@ -195,19 +184,5 @@ def _winner(cells: Cells) -> str:
     return marked[0]
 
 
-def _turns(conversation: list[Message]) -> list[tuple[list[Message], str]]:
-    """Each answer, with the messages that led up to it."""
-    turns = []
-    asked: list[Message] = []
-    for message in conversation:
-        if message.role == "assistant":
-            turns.append((asked, message.content))
-            asked = []
-        else:
-            asked.append(message)
-    return turns
-
-
-def _prompts(messages: list[Message], turn: int) -> str:
-    titled = (display.label(f"{m.role.title()}, turn {turn}") + display.text_with_code(m.content) for m in messages)
-    return f"<div>{''.join(titled)}</div>"
+def _answers(conversation: list[Message]) -> list[str]:
+    return [message.content for message in conversation if message.role == "assistant"]

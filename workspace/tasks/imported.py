@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
+from workspace.display.html import ShownImage
 from workspace.errors import InvalidRowError
 from workspace.model import Example, Item, Json, Outcome, Record, Row, Schema, Suggestion, Verdict
 from workspace.settings import Settings
 from workspace.sources.source import Source
 from workspace.tasks.argilla_responses import by_person, flat_responses
 from workspace.tasks.cells import Cells, NoLayoutError, item_id
-from workspace.tasks.display import ShownImage
 from workspace.tasks.task import Task, UnsupportedError
 
 FIELD_TYPES: dict[str, tuple[type, ...]] = {"chat": (list,), "custom": (dict, str)}

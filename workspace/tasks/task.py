@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import pyarrow as pa
 
 from workspace import limits
+from workspace.display.html import ShownImage
 from workspace.errors import InputError, InvalidRowError
 from workspace.model import Example, Item, Json, Outcome, Row, Schema, Suggestion, Verdict
 from workspace.settings import Metadata, Question, Settings
 from workspace.sources.source import Source
 from workspace.tasks.cells import Cells, Columns
-from workspace.tasks.display import ShownImage
 
 IMAGE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
 IMAGE_TAG = "<image>"

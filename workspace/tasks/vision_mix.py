@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from workspace.display import screens
+from workspace.display.html import ShownImage
 from workspace.errors import InvalidRowError
 from workspace.model import PREFERENCE, Example, Item, Json, Message, Outcome, Row, Verdict
 from workspace.sources.source import Source
-from workspace.tasks import display
 from workspace.tasks.cells import Cells
 from workspace.tasks.mix_layouts import LAYOUTS, read_pair
 from workspace.tasks.pairs import PairTask, shuffle
@@ -49,12 +50,8 @@ class VisionMix(PairTask):
             swapped=swapped,
         )
 
-    def fields(self, item: Item, images: Sequence[display.ShownImage]) -> Json:
-        first, second = display.compared(*item.answers)
-        return {
-            "prompt": display.beside(display.gallery(images, 280), display.text(item.prompt)),
-            "answers": display.side_by_side(display.panel("A", first), display.panel("B", second)),
-        }
+    def fields(self, item: Item, images: Sequence[ShownImage]) -> Json:
+        return dict(zip(self.field_names, screens.pair(images, item.prompt, item.answers), strict=True))
 
     def plain_fields(self, item: Item) -> Json:
         return {"prompt": item.prompt, "answer-a": item.answers[0], "answer-b": item.answers[1]}

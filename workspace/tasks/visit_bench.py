@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 
 import pyarrow as pa
 
+from workspace.display import screens
+from workspace.display.html import ShownImage
 from workspace.errors import InvalidRowError
 from workspace.model import Example, Item, Json, Message, Outcome, Record, Row, Suggestion, Verdict
 from workspace.sources.source import Source
-from workspace.tasks import display
 from workspace.tasks.argilla_responses import flat_responses
 from workspace.tasks.cells import Cells, item_id
 from workspace.tasks.task import IMAGE, Task
@@ -60,11 +61,9 @@ class VisitBench(Task):
         imported = Record(identity, responses=responses) if responses else None
         return Item(identity, instruction, [prediction], pictures, captions, labels=labels, imported=imported)
 
-    def fields(self, item: Item, images: Sequence[display.ShownImage]) -> Json:
-        captions = [display.text(caption) for caption in item.captions]
-        if len(captions) > 1:
-            captions = [display.stack(display.panel(f"Image {n}", caption) for n, caption in enumerate(captions, 1))]
-        return {"image": display.gallery(images, 340), "instruction": display.text(item.prompt), CAPTION: captions[0]}
+    def fields(self, item: Item, images: Sequence[ShownImage]) -> Json:
+        shown = screens.visit_bench(images, item.prompt, item.captions, item.answers[0])
+        return dict(zip(self.field_names, shown, strict=True))
 
     def plain_fields(self, item: Item) -> Json:
         numbered = (f"Image {number}: {caption}" for number, caption in enumerate(item.captions, 1))

@@ -1,0 +1,1 @@
+"""An item as safe HTML: `html` has the pieces, and `screens` lays them out for each task."""
