@@ -1,11 +1,15 @@
 import json
 import os
+import sqlite3
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
 import pytest
+import xxhash
+from hypothesis import given
+from hypothesis import strategies as st
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 
 from harness import servers
@@ -13,18 +17,20 @@ from harness.inputs import encoded, mix_row, scene, write_mix
 from tests.support import answer, exported, http_server, items, ratings, reasons, run, visit_rows, write_csv
 from workspace import api
 from workspace.enrich import judge_model
+from workspace.enrich.budget import FAR_ABOVE, Budget, Plan, Usage
 
 KEY = "key-that-must-stay-secret"
 
 
-def completion(content=None, **message):
+def completion(content=None, finish_reason="stop", tokens=None, **message):
     message = {"role": "assistant", "content": json.dumps(content) if isinstance(content, dict) else content} | message
     return (
         200,
         {
             "id": "1",
             "object": "chat.completion",
-            "choices": [{"index": 0, "finish_reason": "stop", "message": message}],
+            "choices": [{"index": 0, "finish_reason": finish_reason, "message": message}],
+            "usage": tokens and {"prompt_tokens": tokens},
         },
         {},
     )
@@ -34,8 +40,17 @@ def shown(request):
     return json.loads(request["messages"][1]["content"][-1]["text"])
 
 
-def prefers_truth(request):
-    return completion({"reasoning": "", "preference": "a" if shown(request)["answer-a"] == "True." else "b"})
+def prefers_truth(request, tokens=None):
+    preference = "a" if shown(request)["answer-a"] == "True." else "b"
+    return completion({"reasoning": "", "preference": preference}, tokens=tokens)
+
+
+def error(status, message, code=None):
+    return status, {"error": {"message": message, "code": code}}, {"retry-after-ms": 1}
+
+
+def suggest(**options):
+    return api.suggest("mix", "judge", **{"confirm": lambda plan: True} | options)
 
 
 @pytest.fixture
@@ -133,6 +148,120 @@ def test_it_resumes_without_paying_twice_and_never_keeps_the_key(model, home, mo
     assert not any(KEY.encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 
+@pytest.mark.parametrize(
+    ("reply", "kind", "cause"),
+    [
+        (completion("", "length"), "cut-off", "--max-tokens"),
+        (completion('{"reasoning": "The first', "length"), "cut-off", "--max-tokens"),
+        (completion(None), "unparsable", "structured output"),
+        (error(200, f"Provider is busy for {KEY}"), "failed", "Provider is busy for [key]"),
+        ((200, {"choices": [{"error": {"message": "Upstream died"}}]}, {}), "failed", "Upstream died"),
+        ((413, b"<html>Request Entity Too Large</html>", {}), "too-large", "HTTP 413"),
+        (error(500, "Cannot decode the image"), "failed", "Cannot decode the image"),
+    ],
+)
+def test_an_item_without_an_answer_stops_nothing_and_is_asked_again(model, reply, kind, cause):
+    push_pairs("mix", "Hard", "One", "Two")
+    faults = {"Hard": reply}
+    with model(lambda request: faults.get(shown(request)["prompt"]) or prefers_truth(request)) as requests:
+        printed = run("suggest", "mix", "--model", "judge", "--yes")
+        assert all(words in printed for words in (f"2 suggested, 1 {kind}", cause)), printed
+        faults.clear()
+        requests.clear()
+        assert suggest().items == {"suggested": 3}
+    assert [shown(request)["prompt"] for request in requests] == ["Hard", "Hard"]
+
+
+def test_of_the_replies_that_the_first_release_saved_only_answers_are_kept(model, home):
+    push_pairs("mix", "Answered", "Refused", "Empty", "Error body")
+    with model(prefers_truth) as requests:
+        suggest(concurrency=1)
+        old = [{"content": '{"preference": "tie"}'}, {"refused": True}, {"content": ""}, {"content": None}]
+        entries = []
+        for number, request in enumerate(requests):
+            # The key, as that release worked it out.
+            prompt = {
+                "instructions": request["messages"][0]["content"].rpartition("\n\n")[0].replace("[image]", "<image>"),
+                "text": request["messages"][1]["content"][-1]["text"],
+                "images": [items("mix")[number // 2].pictures[0].sha],
+                "answer": {"preference": ["a", "b", "tie", "both-bad", "unusable"]},
+            }
+            asked = json.dumps([[os.environ["OPENAI_BASE_URL"], "judge"], prompt], separators=",:", ensure_ascii=False)
+            entries.append((xxhash.xxh3_128_hexdigest(asked.encode()), json.dumps(old[number // 2]).encode()))
+        with closing(sqlite3.connect(home / "caches" / "replies.db")) as db, db:
+            db.execute("DELETE FROM entries")
+            db.executemany("INSERT INTO entries VALUES (?, ?)", entries)
+        requests.clear()
+        assert suggest().items == {"suggested": 3, "refused": 1}
+    assert sorted(shown(request)["prompt"] for request in requests) == ["Empty"] * 2 + ["Error body"] * 2
+
+
+def test_a_model_with_a_short_context_is_asked_without_the_cap(model):
+    def four_thousand_tokens(request):
+        if request.get("max_completion_tokens", 0) + 1500 > 4096:
+            return error(400, "This model's maximum context length is 4096 tokens.")
+        return prefers_truth(request)
+
+    push_pairs("mix", *"abcdef")
+    with model(four_thousand_tokens) as requests:
+        assert suggest(max_tokens=3000).items == {"too-large": 6}
+        assert suggest(max_tokens=500, limit=1).items == {"suggested": 1}
+        assert suggest().items == {"suggested": 6}
+    caps = [request.get("max_completion_tokens") for request in requests]
+    assert caps == [3000] * 6 + [500] * 2 + [4096] + [None] * 10
+
+
+@pytest.mark.parametrize("status", [429, 402, 200])
+def test_an_account_without_credit_is_asked_once_and_told_of_billing(model, status):
+    push_pairs("mix", *"abc")
+    with model(lambda request: error(status, "You exceeded your current quota.", "insufficient_quota")) as requests:
+        assert "billing" in run("suggest", "mix", "--model", "judge", "--yes", code=2)
+    assert len(requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "message", "most"),
+    [
+        (error(400, "No images, please"), "rejects these requests.*No images, please", 10),
+        (error(200, "Overloaded"), "keeps failing.*Overloaded", 5),
+        (completion("", "length"), "no answer for 20 items.*--max-tokens", 21),
+        ((200, b"<html>Sign in</html>", {}), "does not answer as an OpenAI-compatible server", 1),
+    ],
+)
+def test_a_run_that_cannot_succeed_stops_early(model, reply, message, most):
+    push_pairs("mix", *map(str, range(30)))
+    with model(lambda request: reply) as requests, pytest.raises(api.WorkspaceError, match=message):
+        suggest(concurrency=1)
+    assert len(requests) <= most
+
+
+def test_it_asks_again_when_images_cost_far_more_than_estimated(model):
+    push_pairs("mix", *map(str, range(10)))
+    with model(lambda request: prefers_truth(request, tokens=26_000)) as requests:
+        printed = run("suggest", "mix", "--model", "judge", "--concurrency", 8, input="y\nn\n")
+        assert (len(requests), "1 suggested" in printed, "The rest was not sent" in printed) == (2, True, True)
+        plans = []
+        assert suggest(confirm=lambda plan: plans.append(plan) or True).items == {"suggested": 10}
+    (plan,) = plans
+    assert (plan.requests, plan.tokens) == (18, 18 * 26_000)
+    assert "Still to send: 18 requests, about 468,000 input tokens" in printed
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(1, 30_000)), min_size=1, max_size=30))
+def test_no_request_is_sent_once_the_run_has_cost_far_more_than_was_agreed(costs):
+    prompts = [judge_model.Prompt("Judge.", "Text.", ("sha",) * images) for images, _ in costs]
+    budget = Budget(Plan("here", "judge"), Usage())
+    for prompt in prompts:
+        budget.expect([prompt], [prompt])
+    agreed, spent = budget.plan.tokens, 0
+    for prompt, (_, tokens) in zip(prompts, costs, strict=True):
+        assert spent <= FAR_ABOVE * agreed
+        budget.settle([prompt], [prompt], [tokens])
+        spent += tokens
+        if revised := budget.revised():
+            agreed = spent + revised.tokens
+
+
 def test_a_prediction_is_written_only_where_there_is_none_and_needs_a_person(model, site, name):
     rows = [row | {"gpt4_prediction": "" if number else "The source's."} for number, row in enumerate(visit_rows(4))]
     site.push("visit-bench", write_csv("rows.csv", rows), name=name)
@@ -170,8 +299,7 @@ def test_against_a_real_server(monkeypatch):
             )
             print(task, result.items)
             assert (result.items.total(), result.items["rejected"]) == (2, 0)
-            assert (
-                api.suggest(f"{task}-sample", result.plan.model, limit=2, confirm=lambda plan: False).plan.requests == 0
-            )
+            again = api.suggest(f"{task}-sample", result.plan.model, limit=2, confirm=lambda plan: False)
+            assert bool(again.plan.requests) == bool(result.causes)
     finally:
         servers.kill(server)

@@ -1,6 +1,7 @@
 """Commands that find out, and improve, how good the data is."""
 
 import sys
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -9,7 +10,7 @@ from workspace.cli.console import listed, progress, say, say_json, say_next, say
 from workspace.errors import InputError, counted
 
 if TYPE_CHECKING:
-    from workspace.pipeline.suggest import Plan
+    from workspace.enrich.budget import Plan
 
 
 @click.command()
@@ -106,7 +107,10 @@ def report(name: str, out: str | None, as_json: bool) -> None:
 @click.option("--limit", type=int, metavar="N", help="Only the first N items that can be sent.")
 @where_option
 @click.option("--concurrency", default=4, show_default=True, help="Requests at a time.")
-@click.option("--yes", "-y", is_flag=True, help="Send without asking.")
+@click.option(
+    "--max-tokens", type=int, metavar="N", help="Tokens for each reply. By default 4,096, or what the context leaves."
+)
+@click.option("--yes", "-y", is_flag=True, help="Send without asking, even if the estimate proves too low.")
 def suggest(name: str, model: str, yes: bool, **options: Any) -> None:
     """Ask GPT-4, or any OpenAI-compatible server, to judge items.
 
@@ -118,24 +122,33 @@ def suggest(name: str, model: str, yes: bool, **options: Any) -> None:
     """
     from workspace import api
 
-    def confirm(plan: "Plan") -> bool:
-        say(
-            f"This sends the texts and images of up to {counted(plan.items, 'item')} to {plan.model} "
-            f"at {plan.destination}: {counted(plan.requests, 'request')}, about {plan.tokens:,} input tokens. "
-            f"Already saved: {counted(plan.cached_requests, 'request')}."
-        )
-        try:
-            return yes or click.confirm("Send them?")
-        except click.Abort:
-            if sys.stdin.isatty():
-                raise
-            raise InputError("There is no terminal to ask on, so nothing was sent. Pass --yes to send.") from None
-
-    result = api.suggest(name, model, confirm=confirm, progress=progress, **options)
+    result = api.suggest(name, model, confirm=partial(_confirm, yes), progress=progress, **options)
     if not result.confirmed:
         say("Nothing was sent. Next, narrow it with --limit or --where.")
         return
     say(f"Items: {listed(result.items) or 'none'}. The model disagrees with the source on {result.disagreements:,}.")
     for cause, count in result.plan.withheld.items():
         say(f"Not sent: {counted(count, 'item')} with {cause}.")
-    say_next("serve", purpose="to have people judge them, disagreements first")
+    for kind, cause in result.causes.items():
+        say(f"No answer for {counted(result.items[kind], 'item')} ({kind}), which the next run asks again. {cause}")
+    if result.stopped:
+        say("The rest was not sent. Next, narrow it with --limit or --where, or choose another model.")
+    else:
+        say_next("serve", purpose="to have people judge them, disagreements first")
+
+
+def _confirm(yes: bool, plan: "Plan") -> bool:
+    cost = f"{counted(plan.requests, 'request')}, about {plan.tokens:,} input tokens"
+    if plan.is_revised:
+        say(f"{plan.model} counts far more tokens than estimated. Still to send: {cost}.")
+    else:
+        say(
+            f"This sends the texts and images of up to {counted(plan.items, 'item')} to {plan.model} "
+            f"at {plan.destination}: {cost}. Already saved: {counted(plan.cached_requests, 'request')}."
+        )
+    try:
+        return yes or click.confirm("Send them?")
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        raise InputError("There is no terminal to ask on, so they were not sent. Pass --yes to send.") from None

@@ -3,10 +3,11 @@
 import json
 import math
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
@@ -16,13 +17,18 @@ from workspace.errors import InputError, WorkspaceError
 from workspace.model import Json
 
 IMAGE_SIDE = 1024
-IMAGE_TOKENS = 765  # what OpenAI counts for 1024x1024 at high detail
+REPLY_TOKENS = 4096  # ends a reply that loops, with room for a model that reasons first
 RETRIES = 6
 TIMEOUT_SECONDS = 180
+RESUME = "Replies so far are saved: run the command again to carry on."
+NO_CREDIT = re.compile("insufficient_quota|billing_hard_limit_reached|billing_not_active")
+OVER_CONTEXT = re.compile(r"context[ _](length|size|window)|maximum model length", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Prompt:
+    """One question. Its fields, by name, make the key of the saved reply: a change makes users pay again."""
+
     instructions: str
     text: str
     images: tuple[str, ...]
@@ -30,8 +36,11 @@ class Prompt:
     answer: Mapping[str, list[str]] = field(default_factory=dict)
 
     @property
-    def tokens(self) -> int:
-        return math.ceil(len((self.instructions + self.text).encode()) / 3.5) + IMAGE_TOKENS * len(self.images)
+    def text_tokens(self) -> int:
+        return math.ceil(len((self.instructions + self.text).encode()) / 3.5)
+
+    def is_answered_by(self, reply: "Reply") -> bool:
+        return reply.refused or self.read(reply) is not None
 
     def read(self, reply: "Reply") -> dict[str, str] | None:
         """The answer, if the reply is exactly one. Anything else is None, never a guess."""
@@ -52,8 +61,41 @@ class Reply(msgspec.Struct):
     refused: bool = False
 
 
-class RejectedError(Exception):
-    """The server would not take this one request."""
+@dataclass(frozen=True)
+class Failure:
+    """Why one request got no answer. It is never saved, so the next run asks again."""
+
+    kind: Literal["too-large", "rejected", "failed", "cut-off", "unparsable"]
+    cause: str
+
+    @property
+    def is_paid(self) -> bool:
+        return self.kind in ("cut-off", "unparsable")
+
+
+class Attempt(NamedTuple):
+    outcome: Reply | Failure
+    input_tokens: int | None = None  # as the server counted them
+
+
+class _Message(msgspec.Struct):
+    content: Any = None
+    refusal: Any = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message | None = None
+    finish_reason: str | None = None
+    error: Any = None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: list[_Choice] | None = None
+    usage: _Usage | None = None
 
 
 def destination() -> str:
@@ -63,41 +105,71 @@ def destination() -> str:
 
 
 class Asker:
-    def __init__(self, model: str, image_path: Callable[[str], Path]) -> None:
+    """Sends prompts. What is wrong with one request is a Failure; what would be wrong with all of them is raised."""
+
+    def __init__(self, model: str, image_path: Callable[[str], Path], max_tokens: int | None = None) -> None:
         import openai
 
         if not os.environ.get("OPENAI_API_KEY"):
             raise InputError(
                 "Set OPENAI_API_KEY, and OPENAI_BASE_URL for a server other than OpenAI's. A local one takes any key."
             )
-        self._model = model
+        self.model = model
+        self.destination = destination()
         self._image_path = image_path
+        self._max_tokens = max_tokens
+        self._takes_default_cap = True
         # The client backs off on 429 and 5xx, and honours Retry-After.
-        self._client = openai.OpenAI(max_retries=RETRIES, timeout=TIMEOUT_SECONDS)
+        transport = openai.DefaultHttpxClient(event_hooks={"response": [_never_retry_without_credit]})
+        self._client = openai.OpenAI(max_retries=RETRIES, timeout=TIMEOUT_SECONDS, http_client=transport)
 
-    def ask(self, prompt: Prompt) -> Reply:
+    def ask(self, prompt: Prompt) -> Attempt:
+        request = self._request(prompt)
+        if self._max_tokens:
+            return self._attempt(prompt, request | {"max_completion_tokens": self._max_tokens})
+        if self._takes_default_cap:
+            capped = self._attempt(prompt, request | {"max_completion_tokens": REPLY_TOKENS})
+            if not _is_turned_away(capped):
+                return capped
+        # vLLM refuses a cap that its context has no room for. Without one, the context itself ends the reply.
+        uncapped = self._attempt(prompt, request)
+        if not _is_turned_away(uncapped):
+            self._takes_default_cap = False
+        return uncapped
+
+    def _attempt(self, prompt: Prompt, request: Json) -> Attempt:
         import openai
 
-        where, resume = destination(), "Replies so far are saved: run the command again to carry on."
         try:
-            completion = self._client.chat.completions.create(**self._request(prompt))
-        except (openai.AuthenticationError, openai.PermissionDeniedError):
-            # Not the server's own words, which can quote the key.
-            raise InputError(f"{where} does not accept OPENAI_API_KEY for {self._model}. Check the key.") from None
-        except openai.NotFoundError:
-            raise InputError(f"{where} has no model {self._model}. Check --model and OPENAI_BASE_URL.") from None
-        except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-            raise RejectedError(error.message.replace(self._client.api_key, "[key]")[:300]) from None
+            body = self._client.chat.completions.with_raw_response.create(**request).content
+            completion = msgspec.json.decode(body, type=_Completion)
         except openai.APIStatusError as error:
-            raise WorkspaceError(f"{where} keeps answering HTTP {error.status_code}. {resume}") from None
+            return Attempt(self._failure(error.status_code, error.response.text))
+        except openai.APITimeoutError:
+            return Attempt(Failure("failed", f"No reply came in {TIMEOUT_SECONDS} seconds."))
         except (openai.OpenAIError, ValueError):
-            raise WorkspaceError(f"{where} does not answer as an OpenAI-compatible server. {resume}") from None
-        choices = getattr(completion, "choices", None)
-        if not choices or not choices[0].message:
-            return Reply()
-        message = choices[0].message
-        content = message.content if isinstance(message.content, str) else None
-        return Reply(content, bool(message.refusal) or choices[0].finish_reason == "content_filter")
+            raise WorkspaceError(
+                f"{self.destination} does not answer as an OpenAI-compatible server. Check OPENAI_BASE_URL. {RESUME}"
+            ) from None
+        # Gateways report a provider's error with status 200.
+        if not completion.choices or completion.choices[0].error:
+            return Attempt(self._failure(200, body.decode()))
+        return Attempt(_outcome(prompt, completion.choices[0]), (completion.usage or _Usage()).prompt_tokens)
+
+    def _failure(self, status: int, body: str) -> Failure:
+        where = self.destination
+        if status == 402 or NO_CREDIT.search(body):
+            raise InputError(f"The account at {where} has no credit left. Check its plan and billing. {RESUME}")
+        if status in (401, 403):
+            # Not the server's own words, which can quote the key.
+            raise InputError(f"{where} does not accept OPENAI_API_KEY for {self.model}. Check the key.")
+        if status == 404:
+            raise InputError(f"{where} has no model {self.model}. Check --model and OPENAI_BASE_URL.")
+        words = " ".join(body.replace(self._client.api_key, "[key]").split())[:300]
+        cause = f"The server said (HTTP {status}): {words or 'nothing'}."
+        if status == 413 or OVER_CONTEXT.search(body):
+            return Failure("too-large", cause)
+        return Failure("rejected" if status in (400, 415, 422) else "failed", cause)
 
     def _request(self, prompt: Prompt) -> Json:
         # The reasoning comes first so that the answer can depend on it.
@@ -118,7 +190,7 @@ class Asker:
         content = [*({"type": "image_url", "image_url": {"url": url}} for url in urls), {"type": "text", "text": text}]
         form = f"Reply with JSON in this form, with at most three sentences of reasoning: {json.dumps(schema)}"
         return {
-            "model": self._model,
+            "model": self.model,
             "messages": [
                 {"role": "system", "content": f"{instructions}\n\n{form}"},
                 {"role": "user", "content": content if urls else text},
@@ -127,5 +199,25 @@ class Asker:
                 "type": "json_schema",
                 "json_schema": {"name": "answer", "strict": True, "schema": schema},
             },
-            "max_completion_tokens": 4096,  # ends a reply that loops, with room for a model that reasons first
         }
+
+
+def _outcome(prompt: Prompt, choice: _Choice) -> Reply | Failure:
+    message = choice.message or _Message()
+    content = message.content if isinstance(message.content, str) else None
+    reply = Reply(content, bool(message.refusal) or choice.finish_reason == "content_filter")
+    if prompt.is_answered_by(reply):
+        return reply
+    if choice.finish_reason == "length":
+        return Failure("cut-off", "The reply ran out of tokens. Allow more with --max-tokens, or a longer context.")
+    return Failure("unparsable", "The reply was not the JSON that was asked for. Use a model with structured output.")
+
+
+def _is_turned_away(attempt: Attempt) -> bool:
+    return isinstance(attempt.outcome, Failure) and attempt.outcome.kind in ("rejected", "too-large")
+
+
+def _never_retry_without_credit(response: Any) -> None:
+    """An empty account has the status of a rate limit, but no wait cures it."""
+    if response.status_code == 429 and NO_CREDIT.search(response.read().decode(errors="replace")):
+        response.headers["x-should-retry"] = "false"
