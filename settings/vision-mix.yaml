@@ -1,6 +1,6 @@
 # Every key is described in docs/settings.md.
 task: vision-mix
-source: {dataset: wangclnlp/vision-feedback-mix-binarized}
+source: {dataset: NiuTrans/vision-feedback-mix-binarized}
 guidelines: vision-mix.md
 
 # What the task needs, and the columns that can hold it. For your own pairs, set image, prompt, chosen and rejected.
@@ -135,6 +135,7 @@ checks:
   benchmark-leak: {action: drop, threshold: 0.8}
   personal-data: {action: drop}
 
+# Any usual spelling of these five is recognised, such as RLAIF-V or vlfeedback.
 origins:
   zhiqings/LLaVA-Human-Preference-10K: {agent: llava-rlhf-human-raters, by: human, licence: see its dataset card}
   MMInstruction/VLFeedback: {agent: GPT-4V, by: model, licence: see its dataset card}

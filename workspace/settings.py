@@ -1,5 +1,7 @@
 """Settings files: their shape, and loading one with its guidelines."""
 
+import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -42,6 +44,16 @@ DEFAULT_THRESHOLDS = {
     "benchmark-leak": 0.8,
     "paraphrase": 0.9,
 }
+LICENCE_NOT_STATED = "not stated"
+NON_COMMERCIAL = re.compile(r"\bby[ -]nc\b", re.IGNORECASE)
+# The names that the mix's five sources go by, in lower case with a space between words.
+MIX_SOURCE_NAMES = (
+    r"llava ?(human ?pref(erences?)?|rlhf|7b v1 preference)( ?10k)?",
+    r"vl ?feedback|silkie",
+    r"povid",
+    r"rlhf ?v",
+    r"rlaif ?v",
+)
 
 
 class Section(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -102,8 +114,11 @@ class Origin(Section):
 
     agent: Agent = "source"
     by: Literal["human", "model"] | None = None
-    licence: str = "not stated"
+    licence: str = LICENCE_NOT_STATED
     non_commercial: bool = False
+
+    def __post_init__(self) -> None:
+        self.non_commercial |= bool(NON_COMMERCIAL.search(self.licence))
 
 
 class Settings(Section):
@@ -148,7 +163,22 @@ class Settings(Section):
         return config, split
 
     def origin(self, name: str) -> Origin:
-        return self.origins.get(name) or self.origins.get("all") or Origin()
+        return self.origins.get(self.origin_key(name)) or Origin()
+
+    def origin_key(self, name: str) -> str:
+        """The entry of `origins` for a name: its own, one that names the same source of the mix, or else `all`."""
+        if name in self.origins:
+            return name
+        source = _mix_source(name)
+        return next((key for key in self.origins if source and _mix_source(key) == source), "all")
+
+
+@lru_cache(1024)
+def _mix_source(name: str) -> str | None:
+    """Which of MIX_SOURCE_NAMES a name holds as whole words, if just one."""
+    words = re.sub(r"[\W_]+", " ", name.casefold())
+    found = [source for source in MIX_SOURCE_NAMES if re.search(rf"\b({source})(data(set)?)?\b", words)]
+    return found[0] if len(found) == 1 else None
 
 
 def settings_path(task: str) -> Path:

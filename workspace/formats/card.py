@@ -10,6 +10,7 @@ from typing import Protocol
 import jinja2
 import yaml
 
+from workspace.formats import FORMATS, licences
 from workspace.home.dataset import Manifest
 from workspace.model import REASONS, Json
 
@@ -36,21 +37,15 @@ class Card:
     error_rates: Json | None
 
     def licence_warnings(self) -> list[str]:
-        settings = self.manifest.settings
-        restricted = [name for name in self.counts.origins if settings.origin(name).non_commercial]
-        return [f"Non-commercial use only: rows from {', '.join(sorted(restricted))}."] if restricted else []
+        return licences.warnings(self.manifest.settings, self.counts.origins)
 
 
 def write_card(folder: Path, card: Card) -> None:
-    configs = []
-    for name, directory in (("default", "data"), ("dropped", "dropped"), ("votes", "votes")):
-        files = [(split, f"{directory}/{split}-*.parquet") for split in ("train", "test")]
-        if present := [{"split": split, "path": pattern} for split, pattern in files if any(folder.glob(pattern))]:
-            configs.append({"config_name": name, "data_files": present})
     header = {
         "pretty_name": f"{card.manifest.name} ({card.subset})",
+        "license": licences.hub_licence(card.manifest.settings, card.counts.origins),
         "tags": ["argilla", "human-feedback"],
-        "configs": configs,
+        "configs": _configs(folder, FORMATS[card.format].parquet_folder),
     }
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("workspace.formats", "."),
@@ -63,6 +58,19 @@ def write_card(folder: Path, card: Card) -> None:
         card=card, settings=card.manifest.settings, reasons=REASONS, marker=MARKER
     )
     (folder / "README.md").write_text(f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{body}\n", encoding="utf-8")
+
+
+def _configs(folder: Path, kept: str) -> list[Json]:
+    """What `load_dataset` opens. It reads every config with the first one's reader, so all of them are Parquet."""
+    configs = []
+    for name, directory in (("default", kept), ("dropped", "dropped"), ("votes", "votes")):
+        files = [(split, f"{directory}/{split}-*.parquet") for split in ("train", "test")]
+        if present := [{"split": split, "path": pattern} for split, pattern in files if any(folder.glob(pattern))]:
+            configs.append({"config_name": name, "data_files": present})
+    if not any(folder.glob(f"{kept}/*.parquet")):
+        # With no default, it would hand out the dropped rows as `train`. Last, because the first must have files.
+        configs.append({"config_name": "default", "data_files": f"{kept}/no-row-was-kept.parquet"})
+    return configs
 
 
 def _as_text(value: object) -> str:

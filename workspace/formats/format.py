@@ -14,6 +14,7 @@ from workspace.formats.parquet import Shards
 from workspace.model import Example, ImageFacts, Item, Json, Outcome, Response, Row, Schema
 from workspace.tasks.task import IMAGE_TAG, Task, UnsupportedError
 
+PARQUET_COPY = "parquet"
 TAG_WITH_LINE_END = re.compile(rf"{IMAGE_TAG}\n|\n?{IMAGE_TAG}")
 
 
@@ -48,6 +49,9 @@ class Kept(NamedTuple):
 class Format(ExitStack):
     """A writer, whose files are complete once its `with` block ends."""
 
+    # Where its shards go. A format whose `data/` is JSON keeps a copy elsewhere, for `load_dataset`.
+    parquet_folder = "data"
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self.context = context
@@ -61,7 +65,7 @@ class Format(ExitStack):
 
     def shards(self, split: str, schema: pa.Schema) -> Shards:
         if split not in self._shards:
-            self._shards[split] = self.enter_context(Shards(self.context.folder / "data", split, schema))
+            self._shards[split] = self.enter_context(Shards(self.context.folder / self.parquet_folder, split, schema))
         return self._shards[split]
 
     def file(self, name: str) -> IO[bytes]:

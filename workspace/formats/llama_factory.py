@@ -1,18 +1,30 @@
 """LLaMA-Factory's sharegpt rows, with the dataset_info.json that makes the folder its `dataset_dir`."""
 
 import json
+from functools import cache
 
 import msgspec
+import pyarrow as pa
 
-from workspace.formats.format import Context, Format, Kept
+from workspace.formats.format import PARQUET_COPY, Context, Format, Kept
 from workspace.model import Json, Message
 from workspace.tasks.task import UnsupportedError
 
 SPEAKERS = {"system": "system", "user": "human", "assistant": "gpt"}
 MEDIA_TAGS = ("<image>", "<video>", "<audio>")
+TURN = pa.struct({"from": pa.string(), "value": pa.string()})
+TYPES = {
+    "conversations": pa.list_(TURN),
+    "chosen": TURN,
+    "rejected": TURN,
+    "images": pa.list_(pa.string()),
+    "item_id": pa.string(),
+}
 
 
 class LlamaFactory(Format):
+    parquet_folder = PARQUET_COPY
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._info: Json = {}
@@ -42,7 +54,15 @@ class LlamaFactory(Format):
                 **({} if example.rejected is None else {"ranking": True}),
                 "columns": {"messages": "conversations"} | {column: column for column in list(row)[1:]},
             }
-        self.file(f"data/{split}.jsonl").write(msgspec.json.encode(row | {"item_id": kept.item.id}) + b"\n")
+        row["item_id"] = kept.item.id
+        line = msgspec.json.encode(row)
+        self.file(f"data/{split}.jsonl").write(line + b"\n")
+        self.shards(split, _schema(tuple(row))).add(row, len(line))
+
+
+@cache
+def _schema(columns: tuple[str, ...]) -> pa.Schema:
+    return pa.schema({column: TYPES[column] for column in columns})
 
 
 def _turn(message: Message) -> Json:

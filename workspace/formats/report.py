@@ -5,6 +5,7 @@ from datetime import date
 import jinja2
 
 from workspace.model import REASONS, Json
+from workspace.settings import LICENCE_NOT_STATED
 
 MARKER = '<meta name="generator" content="annotation-workspace">'
 
@@ -14,5 +15,6 @@ def render_report(figures: Json, examples: dict[str, list[Json]], not_enough: st
         loader=jinja2.PackageLoader("workspace.formats", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"number": "{:,}".format, "percent": "{:.1%}".format}
+    environment.globals["not_stated"] = LICENCE_NOT_STATED
     template = environment.get_template("report.html.jinja")
     return template.render(figures, examples=examples, meanings=REASONS, not_enough=not_enough, today=date.today())

@@ -2,11 +2,18 @@
 
 import json
 
-from workspace.formats.format import TAG_WITH_LINE_END, Format, Kept
+import pyarrow as pa
+
+from workspace.formats.format import PARQUET_COPY, TAG_WITH_LINE_END, Format, Kept
 from workspace.tasks.task import IMAGE_TAG, UnsupportedError
+
+# A turn's `value` is text or a list, and a Parquet column cannot be both, so the copy has a column for each.
+COPY_TYPES = pa.schema(dict.fromkeys(("id", "image", "prompt", "chosen", "rejected"), pa.string()))
 
 
 class VisionLlmAlignment(Format):
+    parquet_folder = PARQUET_COPY
+
     def add(self, kept: Kept, split: str) -> None:
         if len(kept.images) != 1:
             raise UnsupportedError("it takes exactly one image")
@@ -21,3 +28,5 @@ class VisionLlmAlignment(Format):
             self.callback(file.write, b"\n]\n")
         # ASCII, because it opens the file in the locale's encoding.
         file.write((b"[\n" if is_first else b",\n") + json.dumps(row).encode())
+        copy = dict(zip(COPY_TYPES.names, (row["id"], row["image"], prompt, *answers), strict=False))
+        self.shards(split, COPY_TYPES).add(copy, len(prompt) + sum(map(len, answers)))

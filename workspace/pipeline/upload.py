@@ -4,7 +4,7 @@ from pathlib import Path
 
 from workspace.errors import InputError, WorkspaceError
 
-EXPORTED = ["data/*", "dropped/*", "votes/*", "images/*", ".argilla/*", "dataset_info.json"]
+EXPORTED = ["data/*", "dropped/*", "votes/*", "images/*", "parquet/*", ".argilla/*", "dataset_info.json"]
 
 
 def upload(folder: Path, repo: str, public: bool, overwrite: bool) -> str:
