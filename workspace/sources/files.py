@@ -1,7 +1,7 @@
-"""A file, a folder of shards, or a dataset saved with `save_to_disk`."""
+"""A file or a folder on this machine."""
 
-import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterable
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,84 +10,69 @@ import xxhash
 
 from workspace import limits
 from workspace.errors import InputError
-from workspace.sources.arrow import read_arrow, read_parquet
-from workspace.sources.source import Batch, Source
-from workspace.sources.text import read_json, read_table
-
-# A folder is read as the first of these kinds that it has.
-READERS: dict[str, Callable[[Path, Collection[str]], Iterator[Batch]]] = {
-    ".arrow": read_arrow,
-    ".parquet": read_parquet,
-    ".jsonl": read_json,
-    ".ndjson": read_json,
-    ".csv": read_table,
-    ".tsv": read_table,
-    ".json": read_json,
-    ".txt": read_table,
-}
+from workspace.sources.image_folder import images_beside
+from workspace.sources.readers import READERS, kind_of, read_file, unreadable
+from workspace.sources.selection import select
+from workspace.sources.source import Source
+from workspace.sources.tree import folder_tree
 
 
-def open_path(path: Path, known_columns: Collection[str], config: str | None, split: str | None) -> Source:
-    files = _data_files(path, config, split) if path.is_dir() else [path]
-    if files[0].suffix.lower() not in READERS:
+def open_file(path: Path, known_columns: Collection[str], config: str | None, split: str | None) -> Source:
+    if kind_of(path.name) not in READERS:
         raise InputError(f"{path} is not a kind of file that can be read. Save it as CSV, TSV, JSON, JSONL or Parquet.")
     resolved = path.resolve()
-    try:
-        signature = _signature(files)
-        parquet = files[0].suffix.lower() == ".parquet"
-        total = sum(pq.read_metadata(file).num_rows for file in files) if parquet else None
-    except (OSError, pa.ArrowException) as error:
-        raise _unreadable(path, error) from error
-    part = [name for name in (config, split) if name and path.is_dir()]
     return Source(
-        key=" ".join([str(resolved), *part]),
-        label="/".join([resolved.name, *part]),
-        signature=signature,
-        batches=lambda: (batch for file in files for batch in read_file(file, known_columns)),
-        total=total,
+        key=str(resolved),
+        label=resolved.name,
+        signature=_signature([path]),
+        batches=partial(read_file, path, known_columns),
+        total=_row_count([path]),
         config=config,
-        folder=resolved if path.is_dir() else path.absolute().parent.resolve(),
+        folder=path.absolute().parent.resolve(),
+        notes=[f"{path} is one file, so --split does not apply and all of it is read."] if split else [],
     )
 
 
-def read_file(path: Path, known_columns: Collection[str]) -> Iterator[Batch]:
-    try:
-        yield from READERS[path.suffix.lower()](path, known_columns)
-    except (OSError, UnicodeError, pa.ArrowException) as error:
-        raise _unreadable(path, error) from error
+def open_folder(path: Path, known_columns: Collection[str], config: str | None, split: str | None) -> Source:
+    tree = folder_tree(path)
+    selection = select(tree, config, split)
+    # Settings that map `file_name` themselves read it as a name, and their items' ids are made from that name.
+    if "file_name" in known_columns and not any("/" in name for name in selection.files):
+        selection.is_image_folder = False
+    images = images_beside(tree, selection.files) if selection.is_image_folder else []
+    resolved, part = path.resolve(), [name for name in (config, split) if name]
+    return Source(
+        key=" ".join([str(resolved), *part]),
+        label="/".join([resolved.name, *part]),
+        signature=_signature(map(tree.fetch, selection.files + images), names=images),
+        batches=partial(selection.read, tree, known_columns),
+        total=_row_count([tree.fetch(name) for name in selection.files]),
+        config=config,
+        folder=resolved,
+        notes=selection.notes,
+    )
 
 
-def choose_split(source: object, splits: Collection[str], wanted: str | None) -> str:
-    if wanted is None and len(splits) == 1:
-        return next(iter(splits))
-    if wanted not in splits:
-        raise InputError(f"{source} has the splits {', '.join(splits)}. Choose one with --split.")
-    return str(wanted)
-
-
-def _data_files(folder: Path, config: str | None, split: str | None) -> list[Path]:
-    if (index := folder / "dataset_dict.json").is_file():
-        return _data_files(folder / choose_split(folder, json.loads(index.read_bytes())["splits"], split), None, None)
-    if (state := folder / "state.json").is_file():
-        # Beside its own files, a saved dataset can hold caches of filtered or mapped copies.
-        return [folder / Path(file["filename"]).name for file in json.loads(state.read_bytes())["_data_files"]]
-    for place in (folder / (config or "data"), folder / "data", folder):
-        files = sorted(file for file in place.glob("*") if file.is_file() and not file.name.startswith("."))
-        for suffix in READERS:
-            if found := [f for f in files if f.suffix.lower() == suffix and (not split or f.name.startswith(split))]:
-                return found
-    wanted = f" whose name starts with {split!r}" if split else ""
-    raise InputError(f"{folder} holds no CSV, TSV, JSON, JSONL, Parquet or Arrow file{wanted}. Give the file itself.")
-
-
-def _signature(files: list[Path]) -> str:
-    hasher = xxhash.xxh3_128()
+def _signature(files: Iterable[Path], names: Iterable[str] = ()) -> str:
+    hasher = xxhash.xxh3_128("\n".join(names).encode(errors="replace"))
     for path in files:
-        with path.open("rb") as file:
-            while chunk := file.read(limits.MEBIBYTE):
-                hasher.update(chunk)
+        try:
+            with path.open("rb") as file:
+                while chunk := file.read(limits.MEBIBYTE):
+                    hasher.update(chunk)
+        except OSError as error:
+            raise unreadable(path, error) from error
     return hasher.hexdigest()
 
 
-def _unreadable(path: Path, error: Exception) -> InputError:
-    return InputError(f"{path} cannot be read: {str(error).rstrip('.')}. Check that it is whole and of that format.")
+def _row_count(files: list[Path]) -> int | None:
+    """Known without reading them only for Parquet."""
+    if files[0].suffix.lower() != ".parquet":
+        return None
+    total = 0
+    for path in files:
+        try:
+            total += pq.read_metadata(path).num_rows
+        except (OSError, pa.ArrowException) as error:
+            raise unreadable(path, error) from error
+    return total

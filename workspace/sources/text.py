@@ -1,9 +1,12 @@
 """CSV, TSV, JSON and JSONL as people save them. Every cell of a table stays text."""
 
+import bz2
 import csv
+import gzip
 import json
+import lzma
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -17,6 +20,7 @@ SEPARATORS = ",\t;|"
 LINES_ABOVE_HEADER = 30
 BATCH_ROWS = 1000
 BATCH_CHARACTERS = 16 * limits.MEBIBYTE
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 Sized = tuple[Row | InvalidRowError, int]
 
@@ -67,9 +71,10 @@ def parse_json(text: str) -> Any:
 
 
 def _open(path: Path) -> TextIO:
-    with path.open("rb") as file:
+    opener = DECOMPRESSORS.get(path.suffix.lower(), open)
+    with opener(path, "rb") as file:
         encoding = json.detect_encoding(file.read(4))
-    return path.open(encoding=encoding, errors="surrogateescape", newline="")
+    return opener(path, "rt", encoding=encoding, errors="surrogateescape", newline="")
 
 
 def _lines(file: TextIO, path: Path) -> Iterator[str]:
@@ -156,20 +161,24 @@ def _array_rows(file: TextIO, path: Path) -> Iterator[Sized]:
         except RecursionError:
             raise InputError(f"{path}: row {number} {_TOO_DEEP}. Remove it.") from None
         except ValueError as error:
-            held = len(buffer) - position
-            more = file.read(max(held, limits.MEBIBYTE)) if held <= limits.ROW_CHARACTERS else ""
-            if not more:
-                raise InputError(
-                    f"{path}: row {number} is not valid JSON, is cut short or has over {limits.ROW_CHARACTERS:,} "
-                    f"characters ({getattr(error, 'msg', error)}). Repair the file or download it again."
-                ) from None
-            buffer, position = buffer[position:] + more, 0
+            buffer, position = _extended(buffer[position:], file, f"{path}: row {number}", error), 0
             continue
         try:
             yield _as_row(_checked(value, buffer[position:end])), end - position
         except InvalidRowError as error:
             yield error, 0
         position, number, expects_element = end, number + 1, False
+
+
+def _extended(held: str, file: TextIO, row: str, error: ValueError) -> str:
+    """The start of an element that does not parse yet, with more of the file."""
+    more = file.read(max(len(held), limits.MEBIBYTE)) if len(held) <= limits.ROW_CHARACTERS else ""
+    if not more:
+        raise InputError(
+            f"{row} is not valid JSON, is cut short or has over {limits.ROW_CHARACTERS:,} "
+            f"characters ({getattr(error, 'msg', error)}). Repair the file or download it again."
+        ) from None
+    return held + more
 
 
 def _as_row(value: Any) -> Row:
