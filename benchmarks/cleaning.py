@@ -21,7 +21,9 @@ from PIL import Image, ImageOps
 
 from harness.inputs import encoded, mix_row, write_mix
 from workspace import api
-from workspace.pipeline.work import Work
+from workspace.commands.opening import open_dataset
+from workspace.judging.findings import Findings
+from workspace.model import silent
 
 Planted = tuple[str, bytes | None, str, str, str]  # the reason or "good", then the image, prompt, chosen and rejected
 PHASH_BITS = 8
@@ -98,12 +100,11 @@ def ours(rows: list[Planted], benchmark: list[Path], folder: Path) -> tuple[list
     api.push(
         "vision-mix", write_mix(folder / "mix.parquet", (mix_row(*row[1:]) for row in rows)), vectors=False, home=folder
     )
-    work = Work.open("vision-mix", folder)
-    findings = work.findings()
+    dataset = open_dataset("vision-mix", folder, silent)
+    findings = Findings(dataset).by_item
+    reasons = [{found.reason for found, _ in findings.get(i, [])} for i in dataset.rows.item_ids.to_list()]
     dropped = parquet.read_table(api.export("vision-mix", folder / "out", home=folder).path / "dropped")
-    return [{f.reason for f in findings.get(str(i), [])} for i in work.dataset.item_ids()], set(
-        dropped["row"].to_pylist()
-    )
+    return reasons, set(dropped["row"].to_pylist())
 
 
 def with_matcher(rows: list[Planted], benchmark: list[bytes], same: Callable[[bytes, bytes], bool]) -> list[set[str]]:

@@ -8,8 +8,9 @@ from pathlib import Path
 from benchmarks.measure import seconds, show
 from harness.inputs import Row, encoded, mix_row, scene, write_mix
 from workspace import api
-from workspace.pipeline.check import run_checks
-from workspace.pipeline.work import Work
+from workspace.commands.opening import open_dataset
+from workspace.model import silent
+from workspace.signals.run import update_signals
 
 
 @cache
@@ -34,5 +35,6 @@ if __name__ == "__main__":
                 api.push(
                     "vision-mix", write_mix(Path(home, "a.parquet"), map(row, range(count))), vectors=False, home=home
                 )
-                times.append(seconds(partial(run_checks, Work.open("vision-mix", home))))
+                dataset = open_dataset("vision-mix", home, silent)
+                times.append(seconds(partial(update_signals, dataset, {}, silent, force=True)))
         show(name, f"{times[0]:.2f} s, then {times[1]:.2f} s: {times[1] / times[0]:.1f}x")

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from workspace import api
-from workspace.curate.verdicts import majority
+from workspace.commands.background import ANSWERS_BETWEEN_RANKINGS
+from workspace.commands.opening import open_fates
 from workspace.embedded.database import connect
-from workspace.model import PREFERENCE, Record, Response
-from workspace.pipeline.queue import rank_queue
-from workspace.pipeline.serve import ANSWERS_BETWEEN_RANKINGS
-from workspace.pipeline.work import Work
+from workspace.judging.ballots import majority
+from workspace.model import PREFERENCE, Record, Response, silent
+from workspace.sync.queue import rank_queue
 
 
 class Lift(NamedTuple):
@@ -28,25 +28,23 @@ def queue_lift(gpt4_votes: Path, human_votes: Path, home: Path) -> Lift:
     """A verdict is wrong where the people who judged that pair have a majority for something else."""
     for name, votes in (("source", gpt4_votes), ("people", human_votes)):
         api.push("arena", votes, name=name, vectors=False, home=home)
-    work = Work.open("source", home)
-    cast = {
-        item.id: {vote.voter: vote.value for vote in item.votes} for item in Work.open("people", home).dataset.items()
-    }
-    said = {item.id: work.task.source_labels(item)[PREFERENCE] for item in work.dataset.items()}
+    (source, store), (people, _) = (open_fates(name, home, silent) for name in ("source", "people"))
+    cast = {i: {vote.voter: vote.values[PREFERENCE] for vote in votes} for i, votes in people.votes.by_judges.items()}
+    said = {item.id: item.labels[PREFERENCE] for item in source.dataset.read_items()}
     wrong = {i: truth != said[i] for i in said if i in cast and (truth := majority(cast[i].values()))}
     accounts: dict[str, str] = defaultdict(lambda: uuid4().hex)
     seen: list[str] = []
     while (left := len(wrong) // 10 - len(seen)) > 0:
-        queue = connect(work.home).execute(
+        queue = connect(source.dataset.home).execute(
             "SELECT external_id FROM ws_records JOIN records ON records.id = record_id "
             "WHERE dataset_id = ? AND ws_records.status = 'pending' ORDER BY rank, n",
-            [work.store.locate()],
+            [store.locate()],
         )
         served = [item for (item,) in queue if item in wrong][: min(left, ANSWERS_BETWEEN_RANKINGS)]
         answers = {
             i: [Response(i, accounts[p], "submitted", {PREFERENCE: v}) for p, v in cast[i].items()] for i in served
         }
-        list(work.store.write([[Record(item, responses=responses) for item, responses in answers.items()]]))
+        list(store.write([[Record(item, responses=responses) for item, responses in answers.items()]]))
         seen += served
-        rank_queue(work)
+        rank_queue(*open_fates("source", home, silent))
     return Lift(len(wrong), sum(wrong[item] for item in seen), len(seen) * sum(wrong.values()) / len(wrong))

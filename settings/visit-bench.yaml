@@ -3,6 +3,9 @@ task: visit-bench
 source: {dataset: mlfoundations/VisIT-Bench, split: test}
 guidelines: visit-bench.md
 
+# Whether the home's other datasets are checked against this one for leaks.
+benchmark: true
+
 # What the task needs, and the columns that can hold it. Letter case, spaces and hyphens do not matter.
 columns:
   image: [image, images]

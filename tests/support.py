@@ -20,9 +20,10 @@ from harness.inputs import encoded, mix_rows, scene, write_mix
 from workspace import api
 from workspace.cli import main
 from workspace.home import Home
+from workspace.home.dataset import Dataset
+from workspace.layouts.visit_bench import CAPTION_PROBLEM, CORRECT, PREDICTION, PREDICTION_PROBLEM
 from workspace.model import Record, Response
-from workspace.pipeline.work import Work
-from workspace.tasks.visit_bench import CAPTION_PROBLEM, CORRECT, PREDICTION, PREDICTION_PROBLEM
+from workspace.stores import open_store
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -127,8 +128,12 @@ def own_settings(task, change, path="mine.yaml"):
     return path
 
 
+def dataset(name):
+    return Dataset.open(Home(), name)
+
+
 def items(name):
-    return list(Work.open(name, None).dataset.items())
+    return list(dataset(name).read_items())
 
 
 def answer(name, answers):
@@ -138,7 +143,7 @@ def answer(name, answers):
         for item_id, person, values, *status in answers
     ]
     records = [Record(response.item_id, responses=[response]) for response in responses]
-    list(Work.open(name, None).store.write([records]))
+    list(open_store(dataset(name)).write([records]))
 
 
 def other_side(item):

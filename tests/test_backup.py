@@ -75,12 +75,14 @@ def test_a_damaged_backup_changes_nothing(saved, damage):
 
 
 def test_a_killed_restore_leaves_the_old_home_or_the_new(saved):
+    seen = []
     for step in itertools.count(1):
         answer("vision-mix", [(item.id, 1, TIE) for item in items("vision-mix")[:2]])
         died = dies_at(step, "restore", saved, "--destroy-answers")
-        assert (api.status()[0].submitted, len(exported("vision-mix", subset="all")[0])) == (3 if step == 1 else 1, 4)
+        seen.append((api.status()[0].submitted, len(exported("vision-mix", subset="all")[0])))
         if not died:
             break
+    assert [state for state, _ in itertools.groupby(seen)] == [(3, 4), (1, 4)]
     assert step > 5
 
 

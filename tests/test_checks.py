@@ -10,6 +10,7 @@ from harness.inputs import encoded, mix_row, scene, write_mix
 from tests.support import (
     answer,
     arena_row,
+    dataset,
     exported,
     items,
     own_settings,
@@ -22,9 +23,9 @@ from tests.support import (
     write_jsonl,
 )
 from workspace import api
-from workspace.curate import copies, neighbours, text_faults
 from workspace.enrich.images import inspect
-from workspace.pipeline.work import Work
+from workspace.judging.findings import Findings
+from workspace.signals import copies, neighbours, text_faults
 
 CHANGES = {
     "resized": lambda photo: photo.resize((110, 110)),
@@ -46,7 +47,7 @@ def push_mix(rows, name="mix", task="vision-mix"):
 
 def found(name):
     order = {item.id: number for number, item in enumerate(items(name))}
-    return {(order[finding.item_id], finding.reason) for finding in Work.open(name, None).dataset.findings.value}
+    return {(order[r.item_id], found.reason) for found in Findings(dataset(name)).all for r in found.readings}
 
 
 def test_each_fault_is_found_and_dropped_or_flagged():

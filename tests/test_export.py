@@ -16,6 +16,7 @@ from tests.support import (
     ROOT,
     answer,
     arena_row,
+    dataset,
     exported,
     items,
     mix_file,
@@ -27,7 +28,7 @@ from tests.support import (
     write_jsonl,
 )
 from workspace import api
-from workspace.model import REASONS
+from workspace.judging.findings import meanings
 
 PHOTO = encoded(scene(1))
 FORMATS = {"visit-bench": ["hf", "argilla", "trl", "llama-factory"], "arena": ["hf", "argilla", "trl", "llama-factory"]}
@@ -77,7 +78,7 @@ def test_rows_read_are_rows_kept_plus_rows_dropped(data, task, subset):
     assert len(kept) + len(dropped) == len(rows) == result.read
     assert len(set(kept)) == len(kept) == result.kept
     assert len({row["row"] for row in dropped}) == len(dropped)
-    assert all(row["reason"] in REASONS and row["detail"] for row in dropped)
+    assert all(row["reason"] in meanings(dataset(name).settings) and row["detail"] for row in dropped)
     assert api.report(name)["rows"]["kept"] == api.export(name, f"{name}-cleaned").kept
     api.delete(name, destroy_answers=True)
 

@@ -18,7 +18,7 @@ from harness import servers
 from harness.hub import Hub
 from tests.support import exported, http_server, items, mix_file, reasons, run, run_apart, visit_rows, write_csv
 from workspace import api
-from workspace.pipeline.upload import upload as upload_export
+from workspace.formats.upload import upload as upload_export
 from workspace.sources import open_source, room
 
 VISIT_BENCH = "mlfoundations/VisIT-Bench"

@@ -13,7 +13,7 @@ from workspace.enrich.images import inspect
 from workspace.home import Home
 from workspace.home.images import image_path
 from workspace.sources import pictures
-from workspace.sources.pictures import Downloader, ImageFolder, MissingImageError, is_public
+from workspace.sources.pictures import Downloader, MissingImageError, is_public
 
 PHOTO = encoded(scene(7))
 
@@ -38,27 +38,6 @@ def test_a_missing_or_broken_image_says_so_and_a_later_push_fills_it_in(either, 
         (r["id"], True) for r in records
     ]
     assert [row["review"] for row in exported(name)[0]] == ["confirmed", "unreviewed", "unreviewed"]
-
-
-def test_a_folder_matches_by_path_or_last_part_and_never_outside():
-    for path in ("in/train/1.jpg", "in/val/1.jpg", "in/deep/a b.jpg", "outside.jpg"):
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_text(path)
-    Path("in/link.jpg").symlink_to(Path("outside.jpg").resolve())
-    folder = ImageFolder(Path("in"), search=True)
-    assert folder.read("./data/val/1.jpg") == b"in/val/1.jpg"
-    assert folder.read("C:\\photos\\train\\1.jpg") == b"in/train/1.jpg"
-    assert folder.read("https://host.example/x/a%20b.jpg?size=2") == b"in/deep/a b.jpg"
-    for name in (
-        "1.jpg",
-        "../outside.jpg",
-        "%2e%2e/outside.jpg",
-        str(Path("outside.jpg").resolve()),
-        "link.jpg",
-        "a\0b",
-    ):
-        with pytest.raises(MissingImageError):
-            folder.read(name)
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from tests.support import ROOT, run, table
 from workspace import api, limits
 from workspace.cli import data, main
 from workspace.formats import FORMATS
-from workspace.model import REASONS
+from workspace.judging.findings import meanings
 from workspace.settings import TASKS, Settings
 
 DOCS = {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
@@ -81,7 +81,7 @@ def test_the_docs_name_every_command_option_key_reason_and_function():
     assert [f.name for f in msgspec.structs.fields(Settings) if f"`{f.name}`" not in DOCS["settings.md"]] == [
         "imported"
     ]
-    assert [reason for reason in REASONS if f"`{reason}`" not in DOCS["cleaning.md"]] == []
+    assert [reason for reason in meanings(Settings(task="arena")) if f"`{reason}`" not in DOCS["cleaning.md"]] == []
     for limit in (limits.IMAGE_PIXELS, limits.TEXT_CHARACTERS, limits.ROW_CHARACTERS):
         assert f"{limit:,}" in DOCS["operations.md"]
 
@@ -95,7 +95,8 @@ def test_the_docs_links_lead_somewhere():
 def test_help_imports_nothing_heavy_and_lists_what_exists():
     script = "import sys, workspace.cli; assert not {'numpy', 'pyarrow', 'httpx'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
-    assert (TASKS, tuple(FORMATS)) == (data.TASKS, data.FORMATS)
+    assert TASKS == data.TASKS
+    assert all(name in run("export", "--help").replace("-\n" + " " * 21, "-") for name in FORMATS)
 
 
 def test_unknown_names_say_what_exists():

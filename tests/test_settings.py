@@ -90,7 +90,7 @@ def test_correcting_a_column_replaces_records_unless_they_have_answers():
     write_csv("rows.csv", [row | {"note": f"Note {n}"} for n, row in enumerate(visit_rows(2))])
     wrong = own_settings("visit-bench", lambda s: s["columns"].update(instruction="note"))
     api.push(wrong, "rows.csv", vectors=False)
-    api.push("visit-bench", "rows.csv", name="mine", vectors=False)
+    api.push(api.init("visit-bench", "right.yaml")[0], "rows.csv", name="mine", vectors=False)
     assert ([item.prompt for item in items("mine")], api.status("mine")[0].records) == (
         ["Instruction 0?", "Instruction 1?"],
         2,

@@ -158,14 +158,6 @@ def test_limit_then_the_whole_file(rows):
     assert [(result.rows, result.added) for result in counts] == [(2, 2), (2, 0), (4, 2)]
 
 
-def test_a_changed_file_adds_its_new_rows_and_loses_no_old_one(rows):
-    api.push("visit-bench", write_csv("rows.csv", [*rows[:2], rows[2] | {"instruction": ""}]), vectors=False)
-    result = api.push("visit-bench", write_csv("rows.csv", rows[1:]), vectors=False)
-    assert (result.added, result.invalid, result.kept_from_earlier) == (2, 0, 1)
-    kept, dropped = exported("visit-bench")
-    assert (len(kept), dropped) == (4, [])
-
-
 def test_a_copy_of_a_file_is_the_same_source(rows):
     results = [api.push("visit-bench", write_csv(file, rows), vectors=False) for file in ("a.csv", "b.csv")]
     assert [(result.rows, result.added) for result in results] == [(4, 4), (4, 0)]
@@ -249,7 +241,7 @@ def test_fuzzed_rows_give_an_item_or_a_cause(task_name, data):
     ]
     changes = data.draw(st.dictionaries(st.sampled_from(sorted(task.columns.known.values())), VALUES, max_size=4))
     try:
-        item, _ = task.read(good | changes, Source("", "fuzz", "", list))
+        item, _ = task.reader.read(good | changes, Source("", "fuzz", "", list))
     except InvalidRowError as error:
         assert str(error)
     else:

@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 
 from tests.support import arena_row, write_jsonl
 from workspace import api
-from workspace.curate import statistics, verdicts
+from workspace.judging.ballots import Ballot, aggregate, majority
+from workspace.statistics.alpha import krippendorff_alpha
+from workspace.statistics.bradley_terry import Battle, bradley_terry
+from workspace.statistics.intervals import stratified_share
 
 LABELS = ["a", "b", "tie"]
 
@@ -41,7 +44,7 @@ def test_too_few_votes_gives_no_number():
 @given(st.lists(st.lists(st.sampled_from(LABELS), min_size=2, max_size=5), min_size=10, max_size=30))
 def test_alpha_agrees_with_evalica(units):
     units = [*units, LABELS]
-    assert statistics.krippendorff_alpha(units).value == pytest.approx(
+    assert krippendorff_alpha(units).value == pytest.approx(
         evalica.alpha(pd.DataFrame(map(pd.Series, units)).T).alpha, abs=1e-9
     )
 
@@ -50,20 +53,18 @@ def test_controlling_for_length_removes_a_win_by_length_alone():
     rng, battles = random.Random(0), []
     for number in range(3000):
         lead = rng.gauss(0.25, 0.25)
-        battles.append(
-            statistics.Battle(str(number), "wordy", "terse", float(rng.random() < 1 / (1 + np.exp(-4 * lead))), lead)
-        )
-    plain, controlled = (statistics.bradley_terry(battles, control)["wordy"] for control in (False, True))
+        battles.append(Battle(str(number), "wordy", "terse", float(rng.random() < 1 / (1 + np.exp(-4 * lead))), lead))
+    plain, controlled = (bradley_terry(battles, control)["wordy"] for control in (False, True))
     assert controlled.low < 1 < controlled.high < plain.low
 
 
 def test_a_model_that_never_lost_gets_no_rating():
-    battles = [
-        statistics.Battle(f"{n}{x}", x, "b", score, 0)
-        for n in range(10)
-        for x, score in (("a", n % 2), ("unbeaten", 1))
-    ]
-    assert set(statistics.bradley_terry(battles, False)) == {"a", "b"}
+    battles = [Battle(f"{n}{x}", x, "b", score, 0) for n in range(10) for x, score in (("a", n % 2), ("unbeaten", 1))]
+    assert set(bradley_terry(battles, False)) == {"a", "b"}
+
+
+def verdicts(labels, gold):
+    return aggregate({item: {who: Ballot(label) for who, label in cast.items()} for item, cast in labels.items()}, gold)
 
 
 def simulated_team(seed, items=400):
@@ -89,8 +90,8 @@ def test_verdicts_beat_the_majority(seed):
     def right_and_wrong(found):
         return sum(found[i] == truths[i] for i in truths), sum(found[i] not in (None, truths[i]) for i in truths)
 
-    right, wrong = right_and_wrong(verdicts.aggregate(cast, {}))
-    by_majority = right_and_wrong({item: verdicts.majority(labels.values()) for item, labels in cast.items()})
+    right, wrong = right_and_wrong(verdicts(cast, {}))
+    by_majority = right_and_wrong({item: majority(labels.values()) for item, labels in cast.items()})
     assert right > by_majority[0]
     assert wrong < by_majority[1]
 
@@ -102,7 +103,7 @@ def test_a_split_between_equals_stays_unresolved_and_gold_is_final():
         "unequal": {"careful-0": "b", "biased-0": "a"},
         "gold": {"careful-0": "a"},
     }
-    found = verdicts.aggregate(cast, {"gold": "b"})
+    found = verdicts(cast, {"gold": "b"})
     assert [found[item] for item in ("equals", "unequal", "gold")] == [None, "b", "b"]
 
 
@@ -112,7 +113,7 @@ def test_a_split_between_equals_stays_unresolved_and_gold_is_final():
 )
 def test_a_verdict_is_a_label_that_someone_gave_and_unanimity_stands(patterns, repeats):
     cast = {f"{number}-{repeat}": labels for number, labels in enumerate(patterns) for repeat in range(repeats)}
-    for item, label in verdicts.aggregate(cast, {}).items():
+    for item, label in verdicts(cast, {}).items():
         given_labels = set(cast[item].values())
         assert label in (given_labels if len(given_labels) == 1 else given_labels | {None})
 
@@ -122,7 +123,7 @@ def test_error_intervals_cover_the_true_rate_about_95_percent_of_the_time(rates)
     rng, sizes = np.random.default_rng(0), (80_000, 9_000, 17_000)
     truth = np.average(rates, weights=sizes)
     estimates = [
-        statistics.stratified_share([(rng.binomial(100, r), 100, n) for r, n in zip(rates, sizes, strict=True)])
+        stratified_share([(rng.binomial(100, r), 100, n) for r, n in zip(rates, sizes, strict=True)])
         for _ in range(2000)
     ]
     assert 0.93 <= np.mean([estimate.low <= truth <= estimate.high for estimate in estimates]) <= 0.99

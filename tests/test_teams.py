@@ -9,10 +9,10 @@ import pytest
 from harness.annotator import metadata, terms
 from harness.inputs import ORIGINS, encoded, mix_row, mix_rows, scene, write_mix
 from harness.replay import queue_lift
-from tests.support import answer, exported, items, mix_file, other_side, reasons, run
+from tests.support import answer, dataset, exported, items, mix_file, other_side, reasons, run
 from workspace import api
 from workspace.embedded.routing import HOLD_SECONDS, LAST_CALL_SECONDS
-from workspace.pipeline.work import Work
+from workspace.signals.stored import read_audit
 
 A = {"preference": "a"}
 BY_ORIGIN = {"sort": [{"scope": metadata("origin"), "order": "desc"}]}
@@ -143,7 +143,7 @@ def test_only_the_random_sample_enters_the_error_rate():
     rows = [row | {"image": {"bytes": None, "path": "x"}} if row["id"] % 10 < 2 else row for row in mix_rows(600)]
     api.push("vision-mix", write_mix(Path("a.parquet"), rows), vectors=False)
     api.audit("vision-mix", 150)
-    sample = Work.open("vision-mix", None).dataset.audit.value
+    sample = read_audit(dataset("vision-mix"))
 
     def judged(item):
         if not item.pictures[0].sha:

@@ -17,8 +17,8 @@ from tests.support import ROOT, mix_file, own_settings, run, run_apart
 from workspace import api
 from workspace.enrich import vectors
 from workspace.enrich.bert import is_plain_bert
-from workspace.pipeline import embed
 from workspace.settings import load_settings
+from workspace.sync import vectors as embed
 
 TEXTS = [
     "",

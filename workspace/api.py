@@ -3,22 +3,28 @@
 Each takes `home` (by default WORKSPACE_HOME), prints nothing, and raises WorkspaceError with the command's message.
 """
 
+from workspace.commands.add_signals import add_signals
+from workspace.commands.audit import audit
+from workspace.commands.backup import backup
+from workspace.commands.check import check
+from workspace.commands.delete import delete
+from workspace.commands.export import export
+from workspace.commands.init import init
+from workspace.commands.push import push, push_sample
+from workspace.commands.report import report
+from workspace.commands.restore import restore
+from workspace.commands.review import review
+from workspace.commands.serve import serve
+from workspace.commands.status import status
+from workspace.commands.suggest import suggest
+from workspace.commands.table import table
+from workspace.commands.team import add_users, assign, disable_users, list_users, reset_users
 from workspace.errors import InputError, WorkspaceError
-from workspace.pipeline.audit import audit
-from workspace.pipeline.backup import backup, restore
-from workspace.pipeline.export import export
-from workspace.pipeline.push import push, push_sample
-from workspace.pipeline.report import report
-from workspace.pipeline.review import review
-from workspace.pipeline.serve import serve
-from workspace.pipeline.status import status
-from workspace.pipeline.suggest import suggest
-from workspace.pipeline.team import add_users, assign, disable_users, list_users, reset_users
-from workspace.pipeline.upkeep import check, delete, init
 
 __all__ = [
     "InputError",
     "WorkspaceError",
+    "add_signals",
     "add_users",
     "assign",
     "audit",
@@ -38,4 +44,5 @@ __all__ = [
     "serve",
     "status",
     "suggest",
+    "table",
 ]

@@ -23,27 +23,8 @@ BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Title = Annotated[str, Meta(min_length=1, max_length=500)]
 Agent = Annotated[str, Meta(pattern=r"^[a-zA-Z0-9][a-zA-Z0-9_:./ -]*$", max_length=200)]
-Reason = Literal[
-    "image-missing",
-    "image-broken",
-    "image-poor",
-    "empty-answer",
-    "identical-answers",
-    "degenerate-answer",
-    "contradiction",
-    "near-duplicate",
-    "paraphrase",
-    "benchmark-leak",
-    "flagged-unsafe",
-    "personal-data",
-]
-DEFAULT_THRESHOLDS = {
-    "image-poor": 32,
-    "degenerate-answer": 0.5,
-    "near-duplicate": 0.8,
-    "benchmark-leak": 0.8,
-    "paraphrase": 0.9,
-}
+Reason = Annotated[str, Meta(pattern=r"^\w[\w-]*$", max_length=60)]
+Action = Literal["drop", "flag", "keep"]
 LICENCE_NOT_STATED = "not stated"
 NON_COMMERCIAL = re.compile(r"\bby[ -]nc\b", re.IGNORECASE)
 # The names that the mix's five sources go by, in lower case with a space between words.
@@ -104,9 +85,22 @@ class Embedding(Section):
     vectors: Annotated[list[Vector], Meta(max_length=5)]
 
 
-class Rule(Section):
-    action: Literal["drop", "flag", "keep"]
+class Check(Section):
+    """What to do with the items that one of our signals finds."""
+
+    action: Action
     threshold: Annotated[float, Meta(gt=0)] | None = None
+
+
+class Rule(Section):
+    """What to do with the items that meet the lead's own conditions."""
+
+    where: str | Annotated[list[str], Meta(min_length=1)]
+    action: Action
+
+    @property
+    def conditions(self) -> list[str]:
+        return [self.where] if isinstance(self.where, str) else self.where
 
 
 class Origin(Section):
@@ -122,6 +116,8 @@ class Origin(Section):
 
 
 class Settings(Section):
+    """All that defines a dataset but its rows. docs/settings.md describes each key."""
+
     task: Literal["visit-bench", "vision-mix", "arena", "argilla"]
     source: HubSource | None = None
     guidelines: str = ""
@@ -133,7 +129,10 @@ class Settings(Section):
     embedding: Embedding | None = None
     categories: dict[Name, Annotated[list[str], Meta(min_length=1)]] = {}
     periods: list[Annotated[str, Meta(pattern=r"^\d{6}-\d{6}$")]] = []
-    checks: dict[Reason, Rule] = {}
+    checks: dict[Reason, Check] = {}
+    rules: dict[Reason, Rule] = {}
+    # Whether the home's other datasets are checked against this one for leaks.
+    benchmark: bool = False
     origins: dict[str, Origin] = {}
     prediction_agent: Agent = "source"
     seed: int = 0
@@ -145,16 +144,6 @@ class Settings(Section):
         names = [part.name for parts in (self.fields, self.questions, self.metadata, vectors) for part in parts]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"the name `{repeated[0]}` is used twice among fields, questions, metadata and vectors")
-        for reason, rule in self.checks.items():
-            if reason != "image-poor" and (rule.threshold or 0) > 1:
-                raise ValueError(f"`checks.{reason}.threshold` must be at most 1")
-
-    def action(self, reason: str) -> str:
-        return next((rule.action for name, rule in self.checks.items() if name == reason), "keep")
-
-    def threshold(self, reason: Reason) -> float:
-        rule = self.checks.get(reason)
-        return rule.threshold if rule and rule.threshold else DEFAULT_THRESHOLDS[reason]
 
     def config_and_split(self, source: str, config: str | None, split: str | None) -> tuple[str | None, str | None]:
         """The settings' own config and split are defaults only for their own source."""

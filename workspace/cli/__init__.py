@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from workspace.cli import data, operate, quality, team
+from workspace.cli import data, operate, pushing, quality, team
 from workspace.cli.console import end_progress
 from workspace.errors import InputError, WorkspaceError
 
 COMMANDS = [
-    *(data.push, operate.serve, data.status, data.export, data.init),
-    *(team.users, team.assign, quality.check, quality.audit, quality.review, quality.report, quality.suggest),
+    *(pushing.push, operate.serve, data.status, data.export, data.init),
+    *(team.users, team.assign),
+    *(quality.check, quality.signal, quality.audit, quality.review, quality.report, quality.suggest),
     *(operate.backup, operate.restore, operate.delete),
 ]
 
@@ -27,8 +28,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except InputError as error:
+            raise _BadInput(str(error)) from error
         except WorkspaceError as error:
-            raise (_BadInput if isinstance(error, InputError) else click.ClickException)(str(error)) from error
+            raise click.ClickException(str(error)) from error
         except BrokenPipeError:
             raise
         except (OSError, sqlite3.OperationalError) as error:

@@ -32,8 +32,8 @@ class _Progress:
                 self._bar = tqdm(desc=stage, total=total, initial=done, leave=False, unit="")
             self._bar.update(done - self._bar.n)
         elif time.monotonic() > self._logged + LOG_SECONDS:
-            count = f": {done:,}{f' of {total:,}' if total else ''}" if self._logged > 0 else "..."
-            click.echo(stage + count, err=True)
+            count = f"{done:,} of {total:,}" if total else f"{done:,}"
+            click.echo(f"{stage}: {count}" if self._logged > 0 else f"{stage}...", err=True)
             self._logged = time.monotonic()
 
     def end(self) -> None:
@@ -67,29 +67,18 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     aligns = [">" if isinstance(cell, int) else "<" for cell in (body[0] if body else header)]
     for row in cells:
-        say(
-            "  ".join(f"{cell:{align}{width}}" for cell, align, width in zip(row, aligns, widths, strict=True)).rstrip()
-        )
+        padded = [f"{cell:{align}{width}}" for cell, align, width in zip(row, aligns, widths, strict=True)]
+        say("  ".join(padded).rstrip())
 
 
 def listed(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda entry: -entry[1]))
 
 
-def _parse_where(context: click.Context, option: click.Parameter, conditions: tuple[str, ...]) -> dict[str, list[str]]:
-    where: dict[str, list[str]] = {}
-    for condition in conditions:
-        key, equals, value = condition.partition("=")
-        if not equals:
-            raise click.BadParameter(f"{condition!r} is not KEY=VALUE, such as language=Japanese.")
-        where.setdefault(key, []).append(value)
-    return where
-
-
 where_option = click.option(
     "--where",
     multiple=True,
-    metavar="KEY=VALUE",
-    callback=_parse_where,
-    help="Only items with this metadata. Repeat it: one key's values are alternatives, and all keys must match.",
+    metavar="CONDITION",
+    help="Only items that meet it, such as origin!=x or 'rm_margin>=0.2', on any metadata, column or signal. "
+    "Repeat it: all must hold, but the values that one key is to equal are alternatives.",
 )

@@ -8,12 +8,18 @@ from workspace.cli.console import progress, say, say_next
 from workspace.errors import counted
 
 if TYPE_CHECKING:
-    from workspace.pipeline.serve import Address
+    from workspace.commands.serve import Address
+
+
+host_option = click.option(
+    "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect."
+)
+port_option = click.option("--port", default=6900, show_default=True)
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines connect.")
-@click.option("--port", default=6900, show_default=True)
+@host_option
+@port_option
 def serve(host: str, port: int) -> None:
     """Run Argilla's server and web UI.
 
@@ -33,12 +39,12 @@ def serve(host: str, port: int) -> None:
         say(f"Username: {address.login.username}\nPassword: {address.login.password}")
         say(f"Next, open {address.url} and sign in. Ctrl-C stops the server.")
 
-    api.serve(host, port, on_ready=announce)
+    api.serve(host, port, on_ready=announce, progress=progress)
 
 
 @click.command()
 @click.argument("file")
-@click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
+@click.option("--overwrite", is_flag=True, help="Replace FILE if it is an earlier backup.")
 def backup(file: str, overwrite: bool) -> None:
     """Save the whole home to one file, while people work.
 
@@ -56,7 +62,9 @@ def backup(file: str, overwrite: bool) -> None:
 
 @click.command()
 @click.argument("file")
-@click.option("--overwrite", is_flag=True, help="Go ahead though the home has datasets that the backup lacks.")
+@click.option(
+    "--overwrite", is_flag=True, help="Go ahead though the home has datasets or accounts that the backup lacks."
+)
 @click.option("--destroy-answers", is_flag=True, help="Go ahead though the home has answers that the backup lacks.")
 def restore(file: str, overwrite: bool, destroy_answers: bool) -> None:
     """Check a backup, then replace the home's contents with it.
@@ -69,7 +77,9 @@ def restore(file: str, overwrite: bool, destroy_answers: bool) -> None:
 
     restored = api.restore(file, overwrite=overwrite, destroy_answers=destroy_answers, progress=progress)
     say(f"Restored {counted(len(restored.datasets), 'dataset')} and {counted(restored.answers, 'answer')}.")
-    say_next("serve", purpose="to carry on with the same logins")
+    for note in restored.notes:
+        say(f"  {note}")
+    say_next("serve", purpose="to carry on")
 
 
 @click.command()

@@ -38,6 +38,34 @@ def check(name: str, against: tuple[str, ...]) -> None:
 
 @click.command()
 @click.argument("name")
+@click.argument("file")
+@click.option("--on", required=True, metavar="COLUMN", help="item_id, or a column that the source has too, such as id.")
+def signal(name: str, file: str, on: str) -> None:
+    """Bring in your own scores or labels, for --where and for rules.
+
+    Each other column of FILE becomes a signal, in place of an earlier one of its name.
+
+    \b
+    Example:
+      workspace signal vision-mix scores.csv --on id
+    """
+    from workspace import api
+
+    result = api.add_signals(name, file, on=on, progress=progress)
+    for column, count in result.signals.items():
+        earlier = (
+            f", in place of {counted(result.replaced[column], 'earlier value')}" if column in result.replaced else ""
+        )
+        say(f"{column}: a value for {count:,} of {counted(result.items, 'item')}{earlier}.")
+    for column, why in result.skipped.items():
+        say(f"  Not taken: {column}, since {why}.")
+    if result.unmatched:
+        say(f"  Not taken: {counted(result.unmatched, 'row')} whose {on} no item has.")
+    say_next("export", name, "slice", "--where", f"{next(iter(result.signals))}>=0.5", purpose="to use it")
+
+
+@click.command()
+@click.argument("name")
 @click.option("--size", type=int, required=True, metavar="N", help="Items to draw from each origin.")
 @click.option("--seed", type=int, default=0, show_default=True)
 def audit(name: str, size: int, seed: int) -> None:

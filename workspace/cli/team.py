@@ -2,7 +2,7 @@
 
 import click
 
-from workspace.cli.console import say, say_next, say_table, where_option
+from workspace.cli.console import progress, say, say_next, say_table, where_option
 from workspace.errors import InputError, counted
 
 usernames = click.argument("usernames", nargs=-1, required=True, metavar="USERNAME...")
@@ -31,7 +31,7 @@ def add(usernames: tuple[str, ...], role: str, workspace: str | None) -> None:
     """
     from workspace import api
 
-    _hand_out(api.add_users(*usernames, role=role, workspace=workspace))
+    _hand_out(api.add_users(*usernames, role=role, workspace=workspace, progress=progress))
 
 
 @users.command("list")
@@ -46,7 +46,7 @@ def list_accounts() -> None:
 
     rows = (
         [a.username, a.role, "disabled" if a.disabled else "active", a.answers, ", ".join(a.workspaces)]
-        for a in api.list_users()
+        for a in api.list_users(progress=progress)
     )
     say_table(["username", "role", "state", "answers", "workspaces"], rows)
     say_next("users", "add", "USERNAME", purpose="to add someone")
@@ -63,7 +63,7 @@ def disable(usernames: tuple[str, ...]) -> None:
     """
     from workspace import api
 
-    api.disable_users(*usernames)
+    api.disable_users(*usernames, progress=progress)
     say(f"Disabled {', '.join(usernames)}. Their answers are kept.")
     say_next("users", "reset", *usernames, purpose="if they come back")
 
@@ -79,7 +79,7 @@ def reset(usernames: tuple[str, ...]) -> None:
     """
     from workspace import api
 
-    _hand_out(api.reset_users(*usernames))
+    _hand_out(api.reset_users(*usernames, progress=progress))
 
 
 def _hand_out(passwords: dict[str, str]) -> None:
@@ -92,7 +92,7 @@ def _hand_out(passwords: dict[str, str]) -> None:
 @click.argument("user")
 @where_option
 @click.option("--clear", is_flag=True, help="End this person's assignment.")
-def assign(name: str, user: str, where: dict[str, list[str]], clear: bool) -> None:
+def assign(name: str, user: str, where: tuple[str, ...], clear: bool) -> None:
     """Reserve a slice for one person, in place of their earlier one.
 
     \b
@@ -102,7 +102,7 @@ def assign(name: str, user: str, where: dict[str, list[str]], clear: bool) -> No
     from workspace import api
 
     if bool(where) == clear:
-        raise InputError("Give either --where KEY=VALUE, such as language=Japanese, or --clear.")
-    assigned = api.assign(name, user, where or None)
+        raise InputError("Give either --where with a condition, such as language=Japanese, or --clear.")
+    assigned = api.assign(name, user, where or None, progress=progress)
     say(f"{user} has {counted(assigned, 'record')} of {name} assigned, first in their queue.")
     say_next("report", name, purpose="to follow each person's progress")

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from importlib.resources import files
 from typing import Any, TypeVar
 
 import msgspec
@@ -37,6 +38,10 @@ def create_if_missing(home: Home) -> None:
         if not home.database.exists() and (run := subprocess.run(command, capture_output=True, text=True)).returncode:
             cause = run.stderr.strip().rpartition("\n")[2]
             raise WorkspaceError(f"Cannot create {home.database}: {cause}. Check the disk and the installation.")
+
+
+def script(name: str) -> str:
+    return files("workspace.embedded").joinpath(name).read_text(encoding="utf-8")
 
 
 def connect(home: Home) -> sqlite3.Connection:

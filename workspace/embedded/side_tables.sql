@@ -89,11 +89,7 @@ CROSS JOIN json_each(CASE ws_keys.part WHEN 'value' THEN suggestions.value WHEN 
     WHEN 'agent' THEN json_quote(suggestions.agent) ELSE json_quote(suggestions.type) END) AS item
 WHERE item.atom IS NOT NULL;
 
-CREATE VIEW ws_due_status AS
-SELECT ws_records.n, ws_records.d, ws_records.record_id, ws_records.status,
-    iif((SELECT count(*) FROM ws_answers WHERE ws_answers.n = ws_records.n AND ws_answers.status = 'submitted')
-        >= json_extract(datasets.distribution, '$.min_submitted'), 'completed', 'pending') AS due
-FROM ws_records JOIN ws_datasets USING (d) JOIN datasets ON datasets.id = ws_datasets.dataset_id;
+-- ws_due_status, which says whether a record should be pending or completed, is in removals.sql.
 
 -- Datasets and their settings
 

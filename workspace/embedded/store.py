@@ -7,11 +7,12 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from workspace.embedded import accounts, bulk, index
+from workspace.embedded import accounts, bulk, index, removals
 from workspace.embedded.database import connect, in_turns, insert, now, scalar, transaction, update
 from workspace.home import Home
-from workspace.home.dataset import Location
+from workspace.home.manifest import Location
 from workspace.model import Json, Record, Response, Schema, changed_parts
+from workspace.model.argilla import PART_KEYS
 
 TABLES = {
     "fields": "fields",
@@ -22,6 +23,8 @@ TABLES = {
 
 
 class LocalStore:
+    """A `Store` that reads and writes Argilla's tables directly."""
+
     def __init__(self, home: Home, name: str, location: Location) -> None:
         self._home = home
         self._name = name
@@ -48,9 +51,18 @@ class LocalStore:
         )
         return self._id
 
+    def created_at(self) -> datetime:
+        return datetime.fromisoformat(scalar(self.db, "SELECT inserted_at FROM datasets WHERE id = ?", self._id))
+
     def recipe(self) -> Json | None:
         metadata = scalar(self.db, "SELECT metadata FROM datasets WHERE id = ?", self._id)
         return (json.loads(metadata or "null") or {}).get("workspace")
+
+    def schema(self) -> Schema:
+        query = "SELECT guidelines, json_extract(distribution, '$.min_submitted') FROM datasets WHERE id = ?"
+        guidelines, overlap = self.db.execute(query, [self._id]).fetchone()
+        parts = {kind: self._parts(kind) for kind in TABLES}
+        return Schema(**parts, guidelines=guidelines, overlap=overlap, recipe=self.recipe())
 
     def create(self, schema: Schema) -> None:
         with transaction(self.db):
@@ -79,6 +91,9 @@ class LocalStore:
     def record_ids(self) -> set[str]:
         return {row[0] for row in self.db.execute("SELECT external_id FROM records WHERE +dataset_id = ?", [self._id])}
 
+    def deleted(self, written: Collection[str]) -> set[str]:
+        return set(removals.deleted(self.db, self._id))
+
     def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
         for batch in batches:
             for records in in_turns(self.db, batch):
@@ -90,26 +105,43 @@ class LocalStore:
     def remove(self, item_ids: Collection[str]) -> None:
         for some in in_turns(self.db, list(item_ids)):
             with transaction(self.db):
-                self.db.executemany(
-                    "DELETE FROM records WHERE id = ?", ([i] for i in bulk.record_ids(self.db, self._id, some).values())
-                )
+                removals.remove(self.db, self._id, some)
+
+    def withdraw(self, item_ids: Collection[str]) -> set[str]:
+        return removals.withdraw(self.db, self._id, item_ids)
 
     def responses(self) -> list[Response]:
+        """Those of deleted records too."""
         rows = self.db.execute(
             """
+            SELECT item_id, user_id, status, "values", username, updated_at, 0 AS position
+            FROM ws_deleted_responses WHERE dataset_id = ?
+            UNION ALL
             SELECT coalesce(records.external_id, records.id), users.id, responses.status, responses."values",
-                users.username, responses.updated_at
+                users.username, responses.updated_at, responses.rowid
             FROM ws_answers CROSS JOIN ws_records USING (n) CROSS JOIN records ON records.id = ws_records.record_id
             CROSS JOIN responses ON responses.record_id = records.id AND responses.user_id = ws_answers.user_id
             CROSS JOIN users ON users.id = responses.user_id
-            WHERE ws_answers.d = ? ORDER BY responses.updated_at, responses.rowid
+            WHERE ws_answers.d = ? ORDER BY updated_at, position
             """,
-            [self._d],
+            [self._id, self._d],
         )
         return [
             Response.from_argilla(item, user, status, json.loads(values or "null"), name, datetime.fromisoformat(at))
-            for item, user, status, values, name, at in rows
+            for item, user, status, values, name, at, _ in rows
         ]
+
+    def metadata(self) -> Iterator[tuple[str, Json]]:
+        for item_id, text in self.db.execute(
+            "SELECT external_id, metadata FROM records WHERE +dataset_id = ?", [self._id]
+        ):
+            yield item_id, json.loads(text or "null") or {}
+
+    def count_metadata(self) -> int:
+        query = (
+            "SELECT count(*) FROM ws_keys CROSS JOIN ws_facets USING (key) WHERE dataset_id = ? AND part = 'metadata'"
+        )
+        return scalar(self.db, query, self._id)
 
     def tally(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT status, sum(count) FROM ws_counts WHERE d = ? GROUP BY 1", [self._d]))
@@ -142,6 +174,18 @@ class LocalStore:
     @property
     def _d(self) -> int:
         return scalar(self.db, "SELECT d FROM ws_datasets WHERE dataset_id = ?", self._id)
+
+    def _parts(self, kind: str) -> list[Json]:
+        cursor = self.db.execute(f"SELECT * FROM {TABLES[kind]} WHERE dataset_id = ? ORDER BY inserted_at", [self._id])
+        names = [column[0] for column in cursor.description]
+        parts = []
+        for row in cursor.fetchall():
+            stored = dict(zip(names, row, strict=True))
+            stored["settings"] = json.loads(stored.get("settings", "null"))
+            stored["required"] = bool(stored.get("required"))
+            stored["visible_for_annotators"] = "annotator" in stored.get("allowed_roles", "")
+            parts.append({key: stored[key] for key in PART_KEYS[kind]})
+        return parts
 
     def _apply_parts(self, before: Schema, after: Schema) -> None:
         for kind, name, part in changed_parts(before, after):

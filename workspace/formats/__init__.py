@@ -1,4 +1,4 @@
-"""One writer for each export format."""
+"""What an export holds. Each format is one file here and one line of FORMATS."""
 
 from workspace.formats.argilla import ArgillaFormat
 from workspace.formats.format import Format

@@ -1,37 +1,29 @@
 """The dataset card of an export."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 import jinja2
 import yaml
 
 from workspace.formats import FORMATS, licences
-from workspace.home.dataset import Manifest
-from workspace.model import REASONS, Json
+from workspace.formats.rows import Counts
+from workspace.home.manifest import Manifest
+from workspace.judging.findings import meanings
+from workspace.model import Json
 
 MARKER = "<!-- annotation-workspace export -->"
 
 
-class Counts(Protocol):
-    read: int
-    votes: int
-    splits: Counter[str]
-    reviews: Counter[str]
-    origins: Counter[str]
-    dropped: Counter[str]
-
-
 @dataclass
 class Card:
+    """What a card says, besides what the manifest does."""
+
     manifest: Manifest
     subset: str
     format: str
-    where: Mapping[str, object] | None
+    where: str
     counts: Counts
     leak_note: str
     error_rates: Json | None
@@ -55,7 +47,7 @@ def write_card(folder: Path, card: Card) -> None:
     )
     environment.filters |= {"text": _as_text, "number": "{:,}".format, "percent": "{:.1%}".format}
     body = environment.get_template("card.md.jinja").render(
-        card=card, settings=card.manifest.settings, reasons=REASONS, marker=MARKER
+        card=card, settings=card.manifest.settings, reasons=meanings(card.manifest.settings), marker=MARKER
     )
     (folder / "README.md").write_text(f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{body}\n", encoding="utf-8")
 

@@ -2,17 +2,20 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
 from workspace.formats.parquet import Shards
-from workspace.model import Example, ImageFacts, Item, Json, Outcome, Response, Row, Schema
-from workspace.tasks.task import IMAGE_TAG, Task, UnsupportedError
+from workspace.home.dataset import Dataset
+from workspace.judging.votes import Votes
+from workspace.model import Example, ImageFacts, Item, Outcome, Store
+from workspace.model.items import IMAGE_TAG
+from workspace.tasks.task import JudgedRow, Task, UnsupportedError
 
 PARQUET_COPY = "parquet"
 TAG_WITH_LINE_END = re.compile(rf"{IMAGE_TAG}\n|\n?{IMAGE_TAG}")
@@ -20,30 +23,37 @@ TAG_WITH_LINE_END = re.compile(rf"{IMAGE_TAG}\n|\n?{IMAGE_TAG}")
 
 @dataclass
 class Context:
+    """Where a format writes, and the dataset that its rows are from."""
+
     folder: Path
-    name: str
+    dataset: Dataset
     task: Task
-    schema: Schema
-    source_types: pa.Schema
-    has_images: bool
-    read_image: Callable[[str, int], bytes]
-    metadata: Callable[[Item], Json]
-    vectors: Callable[[Item], Json]
-    responses: Mapping[str, list[Response]]
+    store: Store
+    votes: Votes
+
+    def __post_init__(self) -> None:
+        self.has_images = self.dataset.rows.has_pictures
+        self.read_image = lru_cache(8)(self.dataset.images.read)  # rows that share a picture are usually neighbours
 
 
 class Kept(NamedTuple):
-    row: Row
-    number: int
-    item: Item
-    outcome: Outcome
+    """A row that goes into the export."""
+
+    row: JudgedRow
     images: list[ImageFacts | None]  # None where it is missing or broken
 
     @property
+    def item(self) -> Item:
+        return self.row.item
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.row.outcome
+
+    @property
     def size(self) -> int:
-        return (
-            sum(facts.size for facts in self.images if facts) + len(self.item.prompt) + sum(map(len, self.item.answers))
-        )
+        """About how many bytes it takes."""
+        return sum(facts.size for facts in self.images if facts) + sum(map(len, self.item.texts()))
 
 
 class Format(ExitStack):
@@ -58,6 +68,11 @@ class Format(ExitStack):
         self._shards: dict[str, Shards] = {}
         self._files: dict[str, IO[bytes]] = {}
         self._copied: set[str] = set()
+
+    @staticmethod
+    def can_hold(task: Task) -> bool:
+        """By default a format is a trainer's, which takes a prompt and answers."""
+        return task.candidates > 0
 
     @abstractmethod
     def add(self, kept: Kept, split: str) -> None:

@@ -46,7 +46,7 @@ class LlamaFactory(Format):
             row |= {"chosen": _turn(example.chosen[0]), "rejected": _turn(example.rejected[0])}
         if self.context.has_images:
             row["images"] = self.image_files(kept)
-        name = self.context.name + ("" if split == "train" else f"_{split}")
+        name = self.context.dataset.name + ("" if split == "train" else f"_{split}")
         if name not in self._info:
             self._info[name] = {
                 "file_name": f"data/{split}.jsonl",

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from workspace import limits
-from workspace.home.rows import column
+from workspace.home.parts import column
 from workspace.model import Row
 from workspace.tasks.task import IMAGE
 
@@ -29,9 +29,8 @@ class Shards(AbstractContextManager["Shards"]):
         images = {IMAGE: {"_type": "Image"}, pa.list_(IMAGE): [{"_type": "Image"}]}
         features = {field.name: images[field.type] for field in schema if field.type in images}
         self._schema = schema.with_metadata({"huggingface": json.dumps({"info": {"features": features}})})
-        self._heavy = [
-            f"{name}{'' if kind == images[IMAGE] else '.list.element'}.bytes" for name, kind in features.items()
-        ]
+        paths = {IMAGE: "{}.bytes", pa.list_(IMAGE): "{}.list.element.bytes"}
+        self._heavy = [paths[field.type].format(field.name) for field in schema if field.type in paths]
         self._rows: list[Row] = []
         self._bytes = 0
         self._shards = 0

@@ -26,7 +26,10 @@ def _message(message: Message, visual: bool) -> Json:
         return {"role": message.role, "content": message.content}
     blocks: list[Json] = []
     for position, text in enumerate(TAG_WITH_LINE_END.split(message.content)):
-        blocks += [{"type": "image"}] * bool(position) + [{"type": "text", "text": text}] * bool(text)
+        if position:
+            blocks.append({"type": "image"})
+        if text:
+            blocks.append({"type": "text", "text": text})
     return {"role": message.role, "content": blocks}
 
 
@@ -34,6 +37,7 @@ def _message(message: Message, visual: bool) -> Json:
 def _schema(columns: tuple[str, ...], visual: bool) -> pa.Schema:
     content = pa.list_(pa.struct({"type": pa.string(), "text": pa.string()})) if visual else pa.string()
     messages = pa.list_(pa.struct({"role": pa.string(), "content": content}))
-    return pa.schema(
-        dict.fromkeys(columns, messages) | ({"images": pa.list_(IMAGE)} if visual else {}) | {"item_id": pa.string()}
-    )
+    types = dict.fromkeys(columns, messages)
+    if visual:
+        types["images"] = pa.list_(IMAGE)
+    return pa.schema(types | {"item_id": pa.string()})

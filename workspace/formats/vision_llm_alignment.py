@@ -5,7 +5,8 @@ import json
 import pyarrow as pa
 
 from workspace.formats.format import PARQUET_COPY, TAG_WITH_LINE_END, Format, Kept
-from workspace.tasks.task import IMAGE_TAG, UnsupportedError
+from workspace.model.items import IMAGE_TAG
+from workspace.tasks.task import Task, UnsupportedError
 
 # A turn's `value` is text or a list, and a Parquet column cannot be both, so the copy has a column for each.
 COPY_TYPES = pa.schema(dict.fromkeys(("id", "image", "prompt", "chosen", "rejected"), pa.string()))
@@ -13,6 +14,11 @@ COPY_TYPES = pa.schema(dict.fromkeys(("id", "image", "prompt", "chosen", "reject
 
 class VisionLlmAlignment(Format):
     parquet_folder = PARQUET_COPY
+
+    @staticmethod
+    def can_hold(task: Task) -> bool:
+        """Pairs of single answers, which whole conversations between models are not."""
+        return task.candidates == 2 and not task.has_judges
 
     def add(self, kept: Kept, split: str) -> None:
         if len(kept.images) != 1:
@@ -24,7 +30,8 @@ class VisionLlmAlignment(Format):
         turns = [{"from": "human", "value": prompt}, {"from": "gpt", "value": answers}]
         row = {"id": kept.item.id, "image": self.image_files(kept)[0], "conversations": turns}
         file = self.file(f"data/{split}.json")
-        if is_first := not file.tell():
+        is_first = not file.tell()
+        if is_first:
             self.callback(file.write, b"\n]\n")
         # ASCII, because it opens the file in the locale's encoding.
         file.write((b"[\n" if is_first else b",\n") + json.dumps(row).encode())

@@ -1,8 +1,10 @@
-"""The home folder: its layout, format version and secrets."""
+"""The home folder: where things lie in it, its format version and its secrets."""
 
 import hmac
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -12,13 +14,15 @@ import platformdirs
 from filelock import FileLock
 
 from workspace.errors import InputError
-from workspace.home.files import remove, write_atomically
+from workspace.home.files import write_atomically
+from workspace.home.own_files import TOP_FILES
+from workspace.model import Progress
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 OWNER = "owner"
-CONTENTS = ("format-version", "credentials.json", "keys.json", "argilla.db", "datasets", "images", "caches")
 
 T = TypeVar("T")
+HomePath = str | Path | None
 
 
 class Credentials(msgspec.Struct):
@@ -38,7 +42,7 @@ def new_password() -> str:
     return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(16))
 
 
-def check_format_version(text: str, what: Path) -> None:
+def read_format_version(text: str, what: Path) -> int:
     if not text.strip().isdecimal():
         raise InputError(f"{what} has a damaged format-version file. Restore a backup into a new WORKSPACE_HOME.")
     if int(text) > FORMAT_VERSION:
@@ -46,26 +50,29 @@ def check_format_version(text: str, what: Path) -> None:
             f"{what} has format version {int(text)}, and this release reads up to {FORMAT_VERSION}. "
             "Upgrade the package. Nothing was changed."
         )
+    return int(text)
 
 
 class Home:
-    def __init__(self, path: str | Path | None = None) -> None:
+    """A home as it lies on disk. Commands get theirs from `commands.opening.open_home`, which also upgrades it."""
+
+    def __init__(self, path: HomePath = None) -> None:
         default = os.environ.get("WORKSPACE_HOME") or platformdirs.user_data_path("annotation-workspace")
         self.path = Path(path or default).expanduser().resolve()
+        self.version_file = self.path / "format-version"
         self.database = self.path / "argilla.db"
         self.datasets = self.path / "datasets"
         self.images = self.path / "images"
         self.caches = self.path / "caches"
         self.credentials_file = self.path / "credentials.json"
-        self.restored = self.path / "restored"
         if self.path.is_file():
             raise InputError(f"{self.path} is a file. Set WORKSPACE_HOME to a folder.")
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.adopt_restored()
-        version = self.path / "format-version"
-        if not version.exists():
-            write_atomically(version, b"%d\n" % FORMAT_VERSION)
-        check_format_version(version.read_text(), self.path)
+        if not self.version_file.exists():
+            self._start()
+
+    @property
+    def format_version(self) -> int:
+        return read_format_version(self.version_file.read_text(errors="replace"), self.path)
 
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system releases if its holder is killed."""
@@ -77,6 +84,15 @@ class Home:
                 return False
         except TimeoutError:
             return True
+
+    @contextmanager
+    def changing(self, dataset: str, progress: Progress) -> Iterator[None]:
+        """One command at a time changes a dataset's folder. Another waits its turn."""
+        name = f"dataset-{dataset}"
+        if self.is_locked(name):
+            progress(f"Waiting for another command on {dataset}", 0, None)
+        with self.lock(name):
+            yield
 
     @cached_property
     def credentials(self) -> Credentials:
@@ -93,17 +109,16 @@ class Home:
     def pseudonym(self, kind: str, identity: str) -> str:
         return f"{kind}-{hmac.digest(self.keys.pseudonyms.encode(), identity.encode(), 'sha256')[:5].hex()}"
 
-    def adopt_restored(self) -> None:
-        """Move a checked backup into place. If that is interrupted, the next command carries on from here."""
-        if not self.restored.exists():
-            return
-        with self.lock("adopt"):
-            for name in CONTENTS:
-                if (self.restored / name).exists():
-                    for suffix in ("-wal", "-shm", ""):
-                        remove(self.path / f"{name}{suffix}")
-                    (self.restored / name).rename(self.path / name)
-            remove(self.restored)
+    def _start(self) -> None:
+        taken = [name for name in TOP_FILES if (self.path / name).exists()]
+        # Another command may have started this home meanwhile. It writes the version first.
+        if taken and not self.version_file.exists():
+            raise InputError(
+                f"{self.path} is not a home, and has its own {taken[0]}, a name that a home needs. "
+                "Set WORKSPACE_HOME to another folder."
+            )
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(self.version_file, b"%d\n" % FORMAT_VERSION)
 
     def _secret(self, path: Path, fresh: T) -> T:
         with self.lock("secrets"):

@@ -1,112 +1,51 @@
-"""One dataset's folder in the home: its manifest, its rows, and what has been worked out about its items."""
+"""One dataset's folder in the home: its manifest and its four tables of rows, items, votes and signals."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from datetime import datetime
+import sqlite3
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any
 
 import msgspec
-from msgspec import Struct
+import numpy as np
+import pyarrow as pa
 
 from workspace.errors import InputError
-from workspace.home import Home
-from workspace.home.files import Journal, digest, remove, write_atomically
-from workspace.home.rows import StoredRow, read_item_ids, read_part
-from workspace.model import Finding, Item, Schema
+from workspace.home import Home, own_files
+from workspace.home.database import RecordTable, SignalTable, VoteTable, connect
+from workspace.home.files import digest, remove_files, write_atomically
+from workspace.home.images import Images
+from workspace.home.manifest import Manifest, StoredSource
+from workspace.home.parts import NUMBER, common_schema, decode_item, read_items, read_table
+from workspace.home.tables import ItemTable, Part, RowTable
+from workspace.model import Column, Item, Mask, Row
 from workspace.settings import Settings
 
-T = TypeVar("T")
 NAME = re.compile(r"\w([\w .-]{0,78}\w)?")
 
 
-class StoredSource(Struct):
-    key: str  # where it was read from
-    label: str  # what exports call it
-    signature: str  # of its content
-    reading: str  # of the settings that turned its rows into items
-    folder: str
-    rows: int = 0
-    invalid: int = 0
-    whole: bool = True  # not cut off by --limit
-    named_images: bool = False
-
-
-class Location(Struct):
-    workspace: str
-    api_url: str | None = None
-    dataset_id: str | None = None
-
-
-class Manifest(Struct):
-    name: str
-    settings: Settings
-    location: Location
-    schema: Schema | None = None  # as last applied
-    sources: list[StoredSource] = []
-    against: list[str] = []
-    review: Location | None = None
-    sample: bool = False
-    trust_answers: bool = False
-    items: int = 0
-    findings: dict[str, int] = {}  # items for each reason
-    # For each step, a digest of the inputs that it last finished with.
-    done: dict[str, str] = {}
-
-
-class Draw(Struct):
-    """An item in the audit sample."""
-
-    position: int
-    answered_before: bool
-
-
-class Opinion(Struct):
-    """What a model asked by `suggest` made of an item."""
-
-    model: str
-    at: datetime
-    labels: dict[str, str] = {}
-    prediction: str | None = None
-
-
-class Document(Generic[T]):
-    """A JSON file that is read once and replaced whole."""
-
-    def __init__(self, path: Path, kind: type[T]) -> None:
-        self.path = path
-        self._kind = kind
-
-    @cached_property
-    def value(self) -> T:
-        return msgspec.json.decode(self.path.read_bytes(), type=self._kind) if self.path.exists() else self._kind()
-
-    def save(self, value: T) -> None:
-        write_atomically(self.path, msgspec.json.encode(value))
-        self.value = value
-
-
 class Dataset:
+    """What the home knows of one dataset. Tables are read when they are first used."""
+
     def __init__(self, home: Home, manifest: Manifest) -> None:
         self.home = home
         self.manifest = manifest
         self.name = manifest.name
         self.path = home.datasets / manifest.name
-        # Hashes of the images that were found by name, for each item, and of all the images that its items use.
-        self.links = Document(self.path / "links.json", dict[str, list[str]])
-        self.image_shas = Document(self.path / "images.json", set[str])
-        self.findings = Document(self.path / "findings.json", list[Finding])
-        self.audit = Document(self.path / "audit.json", dict[str, Draw])
-        self.opinions = Document(self.path / "opinions.json", dict[str, Opinion])
 
     @classmethod
     def find(cls, home: Home, name: str) -> "Dataset | None":
         path = home.datasets / name / "manifest.json"
-        if not NAME.fullmatch(name) or not path.exists():
+        if not NAME.fullmatch(name) or not path.is_file():
             return None
-        return cls(home, msgspec.json.decode(path.read_bytes(), type=Manifest))
+        try:
+            return cls(home, msgspec.json.decode(path.read_bytes(), type=Manifest))
+        except msgspec.DecodeError as error:
+            raise InputError(
+                f"{path} is not a dataset's manifest ({error}). If it is yours, choose another --name or "
+                "WORKSPACE_HOME. If it is damaged, restore a backup."
+            ) from error
 
     @classmethod
     def open(cls, home: Home, name: str) -> "Dataset":
@@ -118,90 +57,142 @@ class Dataset:
 
     @classmethod
     def all(cls, home: Home) -> list["Dataset"]:
-        return [dataset for path in sorted(home.datasets.glob("*")) if (dataset := cls.find(home, path.name))]
+        # A manifest.json with no database beside it is someone else's.
+        names = sorted(path.parent.name for path in home.datasets.glob(f"*/{own_files.DATASET_DATABASE}"))
+        return [dataset for name in names if (dataset := cls.find(home, name))]
 
     @property
     def settings(self) -> Settings:
         return self.manifest.settings
 
-    @cached_property
-    def shown(self) -> Journal:
-        """For each item in Argilla, a digest of what its record shows."""
-        return Journal(self.path / "shown.jsonl")
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.manifest.location.api_url)
 
     @cached_property
-    def embedded(self) -> Journal:
-        """For each item whose vectors are in Argilla, its inferred category or ""."""
-        return Journal(self.path / "embedded.jsonl")
+    def images(self) -> Images:
+        return Images(self.home)
+
+    @cached_property
+    def db(self) -> sqlite3.Connection:
+        return connect(self.path / own_files.DATASET_DATABASE)
+
+    @property
+    def signals(self) -> SignalTable:
+        return SignalTable(self.db)
+
+    @property
+    def votes(self) -> VoteTable:
+        return VoteTable(self.db)
+
+    @property
+    def records(self) -> RecordTable:
+        return RecordTable(self.db)
+
+    @cached_property
+    def rows(self) -> RowTable:
+        return self.rows_of(self.manifest.sources)
+
+    @cached_property
+    def items(self) -> ItemTable:
+        return ItemTable(self.rows)
 
     @property
     def content(self) -> str:
-        """Changes whenever the items or their images do."""
-        return digest([source.folder for source in self.manifest.sources], self.links.value)
+        """Changes whenever the rows or their images do."""
+        return digest([(source.items_folder, source.withdrawn) for source in self.manifest.sources])
+
+    def rows_of(self, sources: Sequence[StoredSource]) -> RowTable:
+        return RowTable(sources, [part for source in sources for part in self.parts(source)])
+
+    def items_folder(self, source: StoredSource) -> Path:
+        return self.path / "items" / source.items_folder
+
+    def rows_folder(self, source: StoredSource) -> Path:
+        return self.path / "rows" / source.rows_folder
+
+    def parts(self, source: StoredSource) -> list[Part]:
+        paths = sorted(self.items_folder(source).glob(own_files.PART_NAME))
+        return [Part(source, path, self.rows_folder(source) / path.name) for path in paths]
+
+    def items_in(self, source: StoredSource) -> Iterator[Item]:
+        """The item of each valid row of one source, as that row alone gives it."""
+        for part in self.parts(source):
+            yield from (row.item for row in read_items(part.items) if row.item)
+
+    def read_items(self, wanted: Mask | None = None) -> Iterator[Item]:
+        """Decode the wanted items, by default all that are not withdrawn. Their labels are the whole source's."""
+        for item, _ in self._read(~self.items.withdrawn if wanted is None else wanted, with_values=False):
+            yield item
+
+    def read_rows(self, wanted: Mask) -> Iterator[tuple[Item, Row]]:
+        """Each wanted item, with the values of its first row."""
+        return self._read(wanted, with_values=True)
+
+    @cached_property
+    def value_types(self) -> pa.Schema:
+        """The source's columns. Those that only withdrawn rows have are left out."""
+        return common_schema(part.values for part in self.rows.parts if not part.source.withdrawn)
+
+    def source_column(self, name: str) -> Column[Any]:
+        """The value that each item's first row has in one of the source's columns."""
+        cells: list[Any] = []
+        for part, size in zip(self.rows.parts, self.rows.part_sizes, strict=True):
+            table = read_table(part.values, [name])
+            is_usable = name in table.column_names and not pa.types.is_nested(table[name].type)
+            cells += table[name].to_pylist() if is_usable else [None] * size
+        return Column.of(cells[row] for row in self.items.first_rows.tolist())
+
+    def replace_sources(self, sources: Sequence[StoredSource]) -> None:
+        """Take these as the dataset's sources. It counts once the manifest is saved."""
+        self.manifest.sources = sorted(sources, key=lambda source: source.withdrawn)
+        for derived in ("rows", "items", "value_types"):
+            self.__dict__.pop(derived, None)
+        live = ~self.items.withdrawn
+        self.manifest.items = int(live.sum())
+        self.manifest.items_digest = digest(self.items.ids_of(live), self.items.labels.take(live).to_list())
 
     def save(self) -> None:
+        self.db.commit()  # creates it, since `all` knows a dataset by its database
         write_atomically(self.path / "manifest.json", msgspec.json.encode(self.manifest))
 
     def finished(self, step: str, inputs: str) -> None:
         self.manifest.done[step] = inputs
         self.save()
 
-    def parts(self, source: StoredSource) -> list[Path]:
-        return sorted((self.path / "rows" / source.folder).glob("*.parquet"))
+    def files(self) -> list[Path]:
+        """Ours, among whatever else the folder holds."""
+        return list(own_files.matching(self.path, own_files.DATASET_FILES))
 
-    def remove_unlisted_rows(self) -> None:
-        listed = {source.folder for source in self.manifest.sources}
-        for folder in self.path.glob("rows/*"):
-            if folder.name not in listed:
-                remove(folder)
+    def _read(self, wanted: Mask, with_values: bool) -> Iterator[tuple[Item, Row]]:
+        positions, labels = np.flatnonzero(wanted), self.items.labels
+        rows, start = self.items.first_rows[positions], 0
+        for part, size in zip(self.rows.parts, self.rows.part_sizes, strict=True):
+            here = slice(*np.searchsorted(rows, [start, start + size]))
+            lines, start = (rows[here] - start).tolist(), start + size
+            if not lines:
+                continue
+            encoded = read_table(part.items, ["item"])["item"].to_pylist()
+            values = _values(part.values, lines) if with_values else [{}] * len(lines)
+            for line, row, said in zip(lines, values, labels.take(positions[here]).to_list(), strict=True):
+                item = decode_item(encoded[line])
+                item.labels = said
+                yield item, row
 
-    def item_ids(self, sources: list[StoredSource] | None = None) -> list[str | None]:
-        """The item of each row, or None for an invalid one."""
-        sources = self.manifest.sources if sources is None else sources
-        return [item_id for source in sources for part in self.parts(source) for item_id in read_item_ids(part)]
 
-    def rows_of(self, source: StoredSource, with_values: bool = False) -> Iterator[StoredRow]:
-        for part in self.parts(source):
-            yield from read_part(part, source.label, with_values)
+def remove_leftovers(home: Home, name: str) -> None:
+    """Remove the files that a dataset's saved manifest does not name, or all of ours if it has none."""
+    folder = home.datasets / name
+    files = list(own_files.matching(folder, own_files.DATASET_FILES))
+    if saved := Dataset.find(home, name):
+        sources = saved.manifest.sources
+        named = {folder, *map(saved.rows_folder, sources), *map(saved.items_folder, sources)}
+        files = [file for file in files if file.parent not in named or file.name.startswith(".")]
+    remove_files(files, home.datasets)
 
-    def rows(self, with_values: bool = False) -> Iterator[StoredRow]:
-        """Every row. An item's first row has its images, and the votes of all its rows."""
-        links, further = self.links.value, dict(self._further_rows)
-        for source in self.manifest.sources:
-            for row in self.rows_of(source, with_values):
-                if item := row.item:
-                    for picture, sha in zip(item.pictures, links.get(item.id, ()), strict=False):
-                        picture.sha = sha
-                    for other in further.pop(item.id, ()):
-                        item.votes += other.votes
-                        item.contested |= other.labels != item.labels
-                yield row
 
-    def items(self) -> Iterator[Item]:
-        seen = set()
-        for row in self.rows():
-            if row.item and row.item.id not in seen:
-                seen.add(row.item.id)
-                yield row.item
-
-    @cached_property
-    def _further_rows(self) -> dict[str, list[Item]]:
-        """The votes and labels of each item's rows after its first. Only parts that have such rows are decoded."""
-        seen: set[str] = set()
-        further = defaultdict(list)
-        for part in (part for source in self.manifest.sources for part in self.parts(source)):
-            repeats = set()
-            for index, item_id in enumerate(read_item_ids(part)):
-                if item_id in seen:
-                    repeats.add(index)
-                elif item_id:
-                    seen.add(item_id)
-            for index, row in enumerate(read_part(part, "", False) if repeats else ()):
-                if index in repeats and row.item:
-                    further[row.item.id].append(Item(row.item.id, labels=row.item.labels, votes=row.item.votes))
-        return further
-
-    def replace_sources(self, sources: list[StoredSource]) -> None:
-        self.manifest.sources = sources
-        self.manifest.items = len(set(self.item_ids()) - {None})
-        self.__dict__.pop("_further_rows", None)
+def _values(path: Path, lines: list[int]) -> list[Row]:
+    rows = read_table(path).take(lines).to_pylist()
+    for row in rows:
+        del row[NUMBER]
+    return rows

@@ -1,31 +1,33 @@
-"""Writing files so that a crash leaves the old content or the new, never a part."""
+"""Writing files so that a crash leaves the old content or the new, and removing only what is named."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 import msgspec
 import xxhash
 
+# Ends the name of whatever we have not finished writing, so that leftovers can be told from anyone else's files.
+PARTIAL = ".workspace-partial"
+
 
 @contextmanager
-def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
+def replacing(path: Path, durable: bool = True, partial: Path | None = None) -> Iterator[IO[bytes]]:
     """A private file that takes the place of `path` when the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".partial")
+    partial = partial or path.with_name(f".{secrets.token_hex(8)}{PARTIAL}")
     try:
-        with os.fdopen(descriptor, "wb") as file:
+        with open(partial, "wb", opener=_private) as file:
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        Path(partial).replace(path)
+        partial.replace(path)
     except BaseException:
-        Path(partial).unlink(missing_ok=True)
+        partial.unlink(missing_ok=True)
         raise
 
 
@@ -34,11 +36,16 @@ def write_atomically(path: Path, content: bytes, durable: bool = True) -> None:
         file.write(content)
 
 
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+def remove_files(files: Iterable[Path], within: Path) -> None:
+    """Remove these files, and the folders below `within` that this leaves empty."""
+    folders: set[Path] = set()
+    for file in list(files):
+        file.unlink(missing_ok=True)
+        folders.add(file.parent)
+    emptied = {above for folder in folders for above in (folder, *folder.parents) if within in above.parents}
+    for folder in sorted(emptied, reverse=True):
+        with suppress(OSError):  # it holds something else
+            folder.rmdir()
 
 
 def digest(*values: object) -> str:
@@ -46,31 +53,5 @@ def digest(*values: object) -> str:
     return xxhash.xxh3_128_hexdigest(msgspec.json.encode(values, order="deterministic"))
 
 
-class Journal:
-    """A mapping of text to text that is saved by appending, so that long work resumes where it was killed."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.entries: dict[str, str] = {}
-        if path.exists():
-            with path.open("rb") as lines:
-                for line in lines:
-                    self.entries.update(_entries(line))
-
-    def update(self, entries: Mapping[str, str]) -> None:
-        if entries:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab") as file:
-                file.write(b"\n" + msgspec.json.encode(entries))
-            self.entries.update(entries)
-
-    def replace(self, entries: dict[str, str]) -> None:
-        write_atomically(self.path, msgspec.json.encode(entries))
-        self.entries = entries
-
-
-def _entries(line: bytes) -> dict[str, str]:
-    try:
-        return msgspec.json.decode(line, type=dict[str, str])
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return {}  # cut short by a crash, so that work is done again
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -19,6 +19,8 @@ def image_path(home: Home, sha: str) -> Path:
 
 
 class Images:
+    """The images of all datasets in a home."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
         self._facts = Cache(home.images / "facts.db")
@@ -36,6 +38,14 @@ class Images:
     def intact(self, shas: Iterable[str]) -> set[str]:
         """Those that are stored whole. Image files are not synced one by one, so a power cut can leave one short."""
         return {sha for sha, facts in self.facts(shas).items() if self._size(sha) == facts.size}
+
+    def sound(self, shas: Iterable[str]) -> set[str]:
+        """Those that could be decoded."""
+        return {sha for sha, facts in self.facts(shas).items() if not facts.problem}
+
+    def whole(self, shas: Iterable[str]) -> set[str]:
+        """Those that could be decoded, and are still stored as they were then."""
+        return self.intact(self.sound(shas))
 
     def add(self, contents: Mapping[str, bytes], inspections: Iterable[tuple[ImageFacts, bytes]]) -> None:
         inspected = dict(zip(contents, inspections, strict=True))

@@ -15,8 +15,9 @@ from workspace import limits
 from workspace.enrich.images import data_url, preview
 from workspace.enrich.workers import threads
 from workspace.errors import InputError, WorkspaceError
-from workspace.home.dataset import Location
+from workspace.home.manifest import Location
 from workspace.model import Json, Record, Response, Schema, changed_parts, imported_username
+from workspace.model.argilla import PART_KEYS
 from workspace.remote.client import Client, RefusedError, ServerError
 
 BATCH_BYTES = 4 * limits.MEBIBYTE
@@ -28,6 +29,8 @@ PATHS = {"fields": "fields", "questions": "questions", "metadata": "metadata-pro
 
 
 class RemoteStore:
+    """A `Store` that uses the REST API."""
+
     def __init__(self, name: str, location: Location) -> None:
         self._client = Client(str(location.api_url))
         self._name = name
@@ -44,8 +47,17 @@ class RemoteStore:
         # A draft is one whose creation was interrupted. `create` finishes it.
         return self._id if self._dataset.get("status") == "ready" or (self._id and not self.recipe()) else None
 
+    def created_at(self) -> datetime:
+        return datetime.fromisoformat(self._dataset["inserted_at"])
+
     def recipe(self) -> Json | None:
         return (self._dataset.get("metadata") or {}).get("workspace")
+
+    def schema(self) -> Schema:
+        dataset = self._client.call("GET", f"/datasets/{self._id}")
+        parts = {kind: [{key: part[key] for key in PART_KEYS[kind]} for part in self._parts(kind)] for kind in PATHS}
+        overlap = dataset["distribution"]["min_submitted"]
+        return Schema(**parts, guidelines=dataset["guidelines"], overlap=overlap, recipe=self.recipe())
 
     def create(self, schema: Schema) -> None:
         if not self._workspace_id():
@@ -56,6 +68,7 @@ class RemoteStore:
             self.locate()
         self._apply_parts(Schema([], []), schema)
         self._client.call("PUT", f"/datasets/{self._id}/publish")
+        self.locate()
 
     def update(self, before: Schema, after: Schema) -> None:
         self._apply_parts(before, after)
@@ -69,6 +82,9 @@ class RemoteStore:
     def record_ids(self) -> set[str]:
         return {record["external_id"] for record in self._records()}
 
+    def deleted(self, written: Collection[str]) -> set[str]:
+        return set() if self.count() == len(written) else set(written) - self.record_ids()
+
     def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
         questions = self._ids("questions")
         with threads(CONCURRENT_BATCHES) as workers:
@@ -78,6 +94,14 @@ class RemoteStore:
         ids = [record["id"] for record in self._records() if record["external_id"] in item_ids]
         for start in range(0, len(ids), 100):
             self._client.call("DELETE", f"/datasets/{self._id}/records", ids=",".join(ids[start : start + 100]))
+
+    def withdraw(self, item_ids: Collection[str]) -> set[str]:
+        """Another server cannot be told to skip a record, so one that has answers may get more."""
+        if not item_ids:
+            return set()
+        answered = {response.item_id for response in self.responses()}
+        self.remove(set(item_ids) - answered)
+        return answered.intersection(item_ids)
 
     def responses(self) -> list[Response]:
         responses = [
@@ -93,6 +117,14 @@ class RemoteStore:
             for response in record["responses"]
         ]
         return sorted(responses, key=lambda response: response.at or datetime.min)
+
+    def metadata(self) -> Iterator[tuple[str, Json]]:
+        for record in self._records():
+            yield record["external_id"], record["metadata"] or {}
+
+    def count_metadata(self) -> int:
+        terms = [part["id"] for part in self._parts("metadata") if part["settings"]["type"] == "terms"]
+        return sum(self._client.call("GET", f"/metadata-properties/{part}/metrics")["total"] for part in terms)
 
     def tally(self) -> dict[str, int]:
         progress = self._client.call("GET", f"/datasets/{self._id}/progress")
@@ -121,9 +153,12 @@ class RemoteStore:
         users += self._client.items("/users") if me["role"] == "owner" else []
         return {user["id"]: user["username"] for user in users}
 
+    def _parts(self, kind: str) -> list[Json]:
+        prefix = "/me" if kind == "metadata" else ""
+        return self._client.items(f"{prefix}/datasets/{self._id}/{PATHS[kind]}")
+
     def _ids(self, kind: str) -> dict[str, str]:
-        path = f"{'/me' if kind == 'metadata' else ''}/datasets/{self._id}/{PATHS[kind]}"
-        return {part["name"]: part["id"] for part in self._client.items(path)}
+        return {part["name"]: part["id"] for part in self._parts(kind)}
 
     def _apply_parts(self, before: Schema, after: Schema) -> None:
         for kind, name, part in changed_parts(before, after):

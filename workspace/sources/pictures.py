@@ -1,13 +1,11 @@
-"""Finding the images that rows name: in a folder, or by download."""
+"""Downloading the images that rows name."""
 
 import ipaddress
-import os
 import socket
 import time
 from collections import Counter
 from functools import cached_property
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 import httpx
@@ -31,46 +29,6 @@ class _TransientError(MissingImageError):
 
 def is_url(name: str) -> bool:
     return name[:8].lower().startswith(("http://", "https://"))
-
-
-def last_part(name: str) -> str:
-    return name.replace("\\", "/").rpartition("/")[2]
-
-
-class ImageFolder:
-    def __init__(self, root: Path, search: bool) -> None:
-        """With `search`, an image is also found by its file name alone, anywhere under `root`."""
-        self._root = root.resolve()
-        self._search = search
-
-    def read(self, name: str) -> bytes:
-        for candidate in self._candidates(name):
-            try:
-                path = (self._root / candidate).resolve()
-                if path.is_relative_to(self._root) and path.is_file():
-                    with path.open("rb") as file:
-                        return file.read(min(path.stat().st_size, limits.IMAGE_BYTES + 1))
-            except (OSError, ValueError):
-                continue
-        raise MissingImageError("was not found in the image folder")
-
-    def _candidates(self, name: str) -> list[str]:
-        path = name.partition("?")[0].partition("#")[0] if is_url(name) else name.replace("\\", "/")
-        spellings = list(dict.fromkeys([path, unquote(path)]))
-        if not self._search:
-            return spellings
-        # Longer endings first, so that train/1.jpg and val/1.jpg stay apart.
-        endings = ["/".join(parts[i:]) for parts in (s.split("/") for s in spellings) for i in range(len(parts))]
-        only = [paths[0] for s in spellings if len(paths := self._by_name.get(last_part(s), [])) == 1]
-        return endings + only
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        paths: dict[str, list[str]] = {}
-        for folder, _, names in os.walk(self._root):
-            for name in names:
-                paths.setdefault(name, []).append(f"{folder}/{name}")
-        return paths
 
 
 class Downloader:

@@ -1,5 +1,6 @@
-"""What each kind of data means: row → item → record, and row + verdict → cleaned row."""
+"""What each kind of data means: item to record, verdict to outcome, and row and outcome to cleaned row."""
 
+from workspace.home.dataset import Dataset
 from workspace.settings import Settings
 from workspace.tasks.arena import Arena
 from workspace.tasks.imported import Imported
@@ -17,3 +18,7 @@ TASKS: dict[str, type[Task]] = {
 
 def task_for(settings: Settings) -> Task:
     return TASKS[settings.task](settings)
+
+
+def task_of(dataset: Dataset) -> Task:
+    return TASKS[dataset.settings.task](dataset.settings, dataset.is_remote)

@@ -1,175 +1,122 @@
-"""A dataset that Argilla exported, to disk or to the Hub, whatever its fields and questions."""
+"""A dataset that Argilla exported: its own fields and questions, with its suggestions as the source's answers."""
 
-import base64
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from statistics import mode
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 
+from workspace.display import imported as display
 from workspace.display.html import ShownImage
-from workspace.errors import InvalidRowError
-from workspace.model import Example, Item, Json, Outcome, Record, Row, Schema, Suggestion, Verdict
+from workspace.model import Data, Item, Json, Labels, Outcome, Row, Schema, Suggestion, Text, Verdict
 from workspace.settings import Settings
-from workspace.sources.source import Source
-from workspace.tasks.argilla_responses import by_person, flat_responses
-from workspace.tasks.cells import Cells, NoLayoutError, item_id
-from workspace.tasks.task import Task, UnsupportedError
+from workspace.tasks.schema import MARKDOWN
+from workspace.tasks.task import JudgedRow, Task
 
-FIELD_TYPES: dict[str, tuple[type, ...]] = {"chat": (list,), "custom": (dict, str)}
+ANSWER_TYPES = {
+    "label_selection": pa.string(),
+    "text": pa.string(),
+    "rating": pa.int64(),
+    "multi_label_selection": pa.list_(pa.string()),
+    # With their ranks: the SDK writes only the values, and then cannot import its own export.
+    "ranking": pa.list_(pa.struct({"value": pa.string(), "rank": pa.int64()})),
+    "span": pa.list_(pa.struct({"label": pa.string(), "start": pa.int64(), "end": pa.int64()})),
+}
 
 
 class Imported(Task):
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
+    def __init__(self, settings: Settings, is_remote: bool = False) -> None:
+        super().__init__(settings, is_remote)
         assert settings.imported is not None
         self._schema = settings.imported
-        self._questions = {question["name"]: question["settings"] for question in self._schema.questions}
-        self.label_questions = [
-            name for name, question in self._questions.items() if question["type"] in ("label_selection", "rating")
-        ]
+        self.question_types = {question["name"]: question["settings"]["type"] for question in self._schema.questions}
+        # Spans are counted in a field's own characters, and another server runs a custom field's script.
+        spanned = {question["settings"].get("field") for question in self._schema.questions}
+        self._adapted = {
+            field["name"]: field["settings"]
+            for field in self._schema.fields
+            if field["name"] not in spanned and not (is_remote and _is_custom(field))
+        }
 
-    def check_settings(self, file: object) -> None:
+    @property
+    def hidden_in_audit(self) -> list[str]:
+        # Nobody writes the source's text by chance. Where texts are all that there is to judge, they have to show.
+        return list(self.question_types) if self.closed_questions else []
+
+    def problems(self) -> Iterator[str]:
         """Argilla checked these settings when the dataset was made."""
+        return iter(())
 
-    def schema(self, overlap: int) -> Schema:
-        return msgspec.structs.replace(self._schema, overlap=overlap)
-
-    def parse(self, cells: Cells, source: Source) -> Item:
-        try:
-            record = self._nested(cells.row) if isinstance(cells.row.get("fields"), dict) else self._flat(cells.row)
-        except (KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
-            raise InvalidRowError(f"is not a record as Argilla exports it ({error!r})") from None
-        self._check(record)
-        labels = {name: s.value for name, s in (record.suggestions or {}).items() if name in self.label_questions}
-        # The export's columns: fields and metadata by name, and each question's suggestion.
-        cells.row = {"id": record.id} | (record.fields or {}) | (record.metadata or {})
-        cells.row |= {f"{name}.suggestion": s.value for name, s in (record.suggestions or {}).items()}
-        return Item(record.id, metadata=record.metadata or {}, labels=_as_text(labels), imported=record)
+    def schema(self) -> Schema:
+        """A custom field is a script, which our pages do not run. Its data is shown in a text field instead."""
+        fields = [
+            field | {"settings": MARKDOWN} if _is_custom(field) and not self.is_remote else field
+            for field in self._schema.fields
+        ]
+        return msgspec.structs.replace(self._schema, fields=fields)
 
     def fields(self, item: Item, images: Sequence[ShownImage]) -> Json:
-        return self.plain_fields(item)
+        linked = dict(zip((picture.name for picture in item.pictures), images, strict=True))
+        values = self.plain_fields(item)
+        return {name: display.field(value, self._adapted.get(name, {}), linked) for name, value in values.items()}
 
-    def plain_fields(self, item: Item) -> Json:
-        return dict((item.imported and item.imported.fields) or {})
+    def with_notices(self, fields: Json, notices: Sequence[str]) -> Json:
+        """None, since its fields need not be HTML."""
+        return fields
+
+    def record_metadata(self, metadata: Json) -> Json:
+        return metadata
 
     def suggestions(self, item: Item) -> dict[str, Suggestion]:
-        return dict((item.imported and item.imported.suggestions) or {})
+        return dict(item.brought.suggestions or {}) if item.brought else {}
 
-    def decide(self, item: Item, verdict: Verdict) -> Outcome:
-        if not verdict.submitted:
-            return Outcome("unreviewed", labels=item.labels)
-        if split := [name for name, label in verdict.labels.items() if label is None]:
-            return Outcome("disputed", "disputed", f"the votes are split on {', '.join(split)}", verdict.labels)
-        changed = any(item.labels.get(name, label) != label for name, label in verdict.labels.items())
-        return Outcome("corrected" if changed else "confirmed", labels=verdict.labels)
+    def plain_fields(self, item: Item) -> Json:
+        values: Json = {}
+        for name, field in item.fields.items():
+            if isinstance(field, Text):
+                values[name] = field.text
+            elif isinstance(field, Data):
+                values[name] = field.value
+        return values
+
+    def portable_fields(self, item: Item, inline_images: Sequence[str]) -> Json:
+        return self.plain_fields(item)
+
+    def portable_field_settings(self, names: Sequence[str]) -> list[Json]:
+        return self._schema.fields
+
+    def portable_schema(self, live: Schema) -> Schema:
+        return live
+
+    def portable_types(self, source: pa.Schema) -> dict[str, pa.DataType]:
+        return dict(zip(source.names, source.types, strict=True))
+
+    def decide(self, source: Labels, verdict: Verdict) -> Outcome:
+        if not verdict.people:
+            return Outcome("unreviewed", labels=source)
+        labels = dict(verdict.labels)
+        for name, rewrites in verdict.rewrites.items():
+            labels[name] = _text_verdict(source.get(name), rewrites, verdict.people)
+        if split := [name for name, label in labels.items() if label is None]:
+            return Outcome("disputed", "disputed", f"the votes are split on {', '.join(split)}", labels)
+        changed = any(labels[name] != label for name, label in source.items())
+        return Outcome("corrected" if changed else "confirmed", labels=labels)
 
     def export_types(self, source: pa.Schema) -> pa.Schema:
         types = dict(zip(source.names, source.types, strict=True))
-        return pa.schema(types | dict.fromkeys(self.label_questions, pa.string()))
+        return pa.schema(types | {name: ANSWER_TYPES[kind] for name, kind in self.question_types.items()})
 
-    def export_row(self, row: Row, number: int, item: Item, outcome: Outcome, images: list[Json | None]) -> Row:
-        return row | dict(outcome.labels)
-
-    def example(self, item: Item, outcome: Outcome) -> Example:
-        raise UnsupportedError("an imported dataset has no prompt and answer")
-
-    def _nested(self, row: Row) -> Record:
-        """A record of `to_disk`, whose responses have no status."""
-        identity = _identity(row, row["fields"])
-        answers = [
-            (entry["user_id"], entry.get("status"), question, entry["value"])
-            for question, entries in (row.get("responses") or {}).items()
-            for entry in entries
-        ]
-        # A completed record had `overlap` submitted responses: if it has no more than that, they are the ones.
-        if row.get("status") == "completed" and len({user for user, *_ in answers}) == self._schema.overlap:
-            answers = [(user, status or "submitted", question, value) for user, status, question, value in answers]
-        return Record(
-            identity,
-            row["fields"],
-            row.get("metadata") or {},
-            msgspec.convert(row.get("suggestions") or {}, dict[str, Suggestion]),
-            msgspec.convert(row.get("vectors") or {}, dict[str, list[float]]),
-            by_person(identity, answers),
-        )
-
-    def _flat(self, row: Row) -> Record:
-        """A row of `to_hub`."""
-
-        def named(parts: list[Json], prefix: str) -> Json:
-            found = {part["name"]: row.get(part["name"], row.get(f"{prefix}.{part['name']}")) for part in parts}
-            return {name: value for name, value in found.items() if value is not None}
-
-        fields = {name: _field(value) for name, value in named(self._schema.fields, "fields").items()}
-        if not any(field["name"] in row for field in self._schema.fields):
-            raise NoLayoutError("has none of the fields in .argilla/settings.json")
-        identity = _identity(row, fields)
-        suggestions = {
-            name: Suggestion(value, row.get(f"{name}.suggestion.agent"), score=row.get(f"{name}.suggestion.score"))
-            for name in self._questions
-            if (value := row.get(f"{name}.suggestion")) is not None
-        }
-        return Record(
-            identity,
-            fields,
-            named(self._schema.metadata, "metadata"),
-            suggestions,
-            msgspec.convert(named(self._schema.vectors, "vector"), dict[str, list[float]]),
-            flat_responses(row, identity, self._questions),
-        )
-
-    def _check(self, record: Record) -> None:
-        """Refuse what Argilla would, and put values in the form that its API takes."""
-        fields = record.fields or {}
-        for field in self._schema.fields:
-            value, kind = fields.get(field["name"]), field["settings"]["type"]
-            if value is None and field["required"]:
-                raise InvalidRowError(f"lacks the required field `{field['name']}`")
-            if value is not None and not isinstance(value, FIELD_TYPES.get(kind, (str,))):
-                raise InvalidRowError(f"has a value in `{field['name']}` that a {kind} field cannot hold")
-        dimensions = {vector["name"]: vector["dimensions"] for vector in self._schema.vectors}
-        for name, vector in record.vectors.items():
-            if len(vector) != dimensions.get(name) or not math.isfinite(sum(vector)):
-                raise InvalidRowError(f"has a vector `{name}` that does not fit the settings")
-        finite = {k: v for k, v in (record.metadata or {}).items() if not isinstance(v, float) or math.isfinite(v)}
-        record.metadata = finite
-        for name, suggestion in (record.suggestions or {}).items():
-            suggestion.value = self._value(name, suggestion.value)
-        for response in record.responses:
-            response.values = {name: self._value(name, value) for name, value in response.values.items()}
-
-    def _value(self, name: str, value: Any) -> Any:
-        if name not in self._questions:
-            raise InvalidRowError(f"answers the unknown question `{name}`")
-        kind, options = self._questions[name]["type"], [o["value"] for o in self._questions[name].get("options") or []]
-        if kind == "label_selection" and isinstance(value, bool):
-            value = str(value).lower()
-        many = kind in ("multi_label_selection", "ranking", "span")
-        if many != isinstance(value, list) or (kind == "text" and not isinstance(value, str)):
-            raise InvalidRowError(f"has a value for `{name}` that a {kind} question cannot take")
-        if kind == "ranking":  # the SDK exports a ranking as its values in order
-            value = [v if isinstance(v, dict) else {"value": v, "rank": rank} for rank, v in enumerate(value, 1)]
-        chosen = [v.get("label", v.get("value")) if isinstance(v, dict) else v for v in (value if many else [value])]
-        if kind != "text" and (strange := [label for label in chosen if label not in options]):
-            raise InvalidRowError(f"has the value {strange[0]!r} for `{name}`, which is not one of its options")
-        return value
+    def export_row(self, row: JudgedRow, images: list[Json | None]) -> Row:
+        return row.values | row.item.labels | row.outcome.labels
 
 
-def _identity(row: Row, fields: Json) -> str:
-    return str(row["id"]) if row.get("id") is not None else item_id([], sorted(fields.items()))
+def _is_custom(field: Json) -> bool:
+    return field["settings"]["type"] == "custom"
 
 
-def _field(value: Any) -> Any:
-    """On the Hub an image field is an Image feature."""
-    if isinstance(value, dict) and set(value) == {"bytes", "path"}:
-        kind = "png" if (value["bytes"] or b"").startswith(b"\x89PNG") else "jpeg"
-        return (
-            f"data:image/{kind};base64,{base64.b64encode(value['bytes']).decode()}" if value["bytes"] else value["path"]
-        )
-    return value
-
-
-def _as_text(labels: Json) -> dict[str, str]:
-    return {name: str(label) for name, label in labels.items()}
+def _text_verdict(original: str | None, rewrites: list[str], people: int) -> Any:
+    """The commonest text that people wrote. To replace the source's, it takes a majority for changing it."""
+    if original is None or 2 * len(rewrites) > people:
+        return mode(rewrites)
+    return None if 2 * len(rewrites) == people else original

@@ -7,13 +7,10 @@ import pyarrow as pa
 
 from workspace.display import screens
 from workspace.display.html import ShownImage
-from workspace.errors import InvalidRowError
-from workspace.model import PREFERENCE, Example, Item, Json, Message, Outcome, Row, Verdict
-from workspace.sources.source import Source
-from workspace.tasks.cells import Cells
-from workspace.tasks.mix_layouts import LAYOUTS, read_pair
-from workspace.tasks.pairs import PairTask, shuffle
-from workspace.tasks.task import IMAGE
+from workspace.layouts.cells import Cells
+from workspace.model import PREFERENCE, Item, Json, Labels, Outcome, Row, Verdict
+from workspace.tasks.pairs import PairTask
+from workspace.tasks.task import IMAGE, JudgedRow
 
 CARD_TYPES = {
     "id": pa.int64(),
@@ -22,78 +19,58 @@ CARD_TYPES = {
     "image_path": pa.string(),
     "conversations": pa.string(),
 }
+DIGITS_IN_INT64 = 18
 
 
 class VisionMix(PairTask):
-    roles = ("id", "image", "image-path", "origin", "upstream-origin", *sorted(set().union(*LAYOUTS)), "other")
     field_names = ("prompt", "answers")
-    trainer_formats = ("trl", "llama-factory", "vision-llm-alignment")
-
-    def parse(self, cells: Cells, source: Source) -> Item:
-        pair = read_pair(cells, self.settings.seed)
-        if not pair.prompt.strip():
-            raise InvalidRowError("has an empty prompt")
-        if self.columns.names.get("image"):
-            cells.require("image")
-        pictures = cells.pictures("image") if cells.has("image") else []
-        if len(pictures) > 1:
-            raise cells.error("image", "holds several images, and a pair has one")
-        identity, swapped = shuffle(pictures, pair.prompt, [pair.chosen], [pair.rejected])
-        return Item(
-            identity,
-            pair.prompt,
-            [pair.rejected, pair.chosen] if swapped else [pair.chosen, pair.rejected],
-            pictures,
-            metadata={"origin": cells.optional_text("origin") or pair.origin or source.label},
-            labels={PREFERENCE: "b" if swapped else "a"},
-            margin=pair.margin,
-            swapped=swapped,
-        )
 
     def fields(self, item: Item, images: Sequence[ShownImage]) -> Json:
         return dict(zip(self.field_names, screens.pair(images, item.prompt, item.answers), strict=True))
 
     def plain_fields(self, item: Item) -> Json:
-        return {"prompt": item.prompt, "answer-a": item.answers[0], "answer-b": item.answers[1]}
+        first, second = item.answers
+        return {"prompt": item.prompt, "answer-a": first, "answer-b": second}
 
-    def decide(self, item: Item, verdict: Verdict) -> Outcome:
-        if not verdict.submitted:
-            return Outcome("unreviewed", labels=item.labels)
-        match label := verdict.labels.get(PREFERENCE):
+    def decide(self, source: Labels, verdict: Verdict) -> Outcome:
+        if not verdict.people:
+            return Outcome("unreviewed", labels=source)
+        match label := verdict.labels[PREFERENCE]:
             case None:
                 return Outcome("disputed", "disputed", "the votes are split", verdict.labels)
             case "a" | "b":
-                return Outcome("confirmed" if label == item.labels[PREFERENCE] else "corrected", labels=verdict.labels)
+                return Outcome("confirmed" if label == source[PREFERENCE] else "corrected", labels=verdict.labels)
             case "tie":
                 return Outcome("rejected", "tie", "the answers were judged equally good", verdict.labels)
             case _:
                 return Outcome("rejected", "rejected", f"judged {label}", verdict.labels)
 
     def export_types(self, source: pa.Schema) -> pa.Schema:
-        with_margin = "completions" in self.columns.match(tuple(source.names))[1]
-        return pa.schema(CARD_TYPES | ({"margin": pa.float64()} if with_margin else {}))
+        types = dict(CARD_TYPES)
+        if Cells(self.columns, dict.fromkeys(source.names)).has("completions"):
+            types["margin"] = pa.float64()
+        return pa.schema(types)
 
-    def export_row(self, row: Row, number: int, item: Item, outcome: Outcome, images: list[Json | None]) -> Row:
-        cells = Cells(self.columns, row)
-        conversations, identity = cells.get("conversations"), str(cells.get("id"))
-        in_card_form = isinstance(conversations, str) and '"preference_values"' in conversations
-        if outcome.review == "corrected" or not in_card_form:
-            answers = item.answers[::-1] if self.exported_swapped(item, outcome) else item.answers
-            turns = [{"from": "human", "value": item.prompt}, {"from": "gpt", "preference_values": answers}]
-            conversations = json.dumps(turns)
+    def export_row(self, row: JudgedRow, images: list[Json | None]) -> Row:
+        cells, item = Cells(self.columns, row.values), row.item
+        own_id = str(cells.get("id"))
         path = cells.get("image-path") or next((picture.name for picture in item.pictures), None)
         return {
-            "id": int(identity) if identity.isdecimal() and len(identity) < 19 else number,
+            "id": int(own_id) if own_id.isdecimal() and len(own_id) <= DIGITS_IN_INT64 else row.number,
             "origin_pre_dataset": item.origin,
             "image": images[0] if images else None,
             "image_path": path and str(path),
-            "conversations": conversations,
-            "margin": None if outcome.review == "corrected" else item.margin,
+            "conversations": self._conversations(cells, item, row.outcome),
+            "margin": None if row.outcome.review == "corrected" else item.evidence.get("margin"),
         }
 
-    def exported_swapped(self, item: Item, outcome: Outcome) -> bool:
-        return item.swapped != (outcome.review == "corrected")
+    def exported_swapped(self, swapped: bool, outcome: Outcome) -> bool:
+        return swapped != (outcome.review == "corrected")
 
-    def example(self, item: Item, outcome: Outcome) -> Example:
-        chosen, rejected = item.answers[::-1] if self.winner(outcome) else item.answers
-        return Example([Message("user", item.prompt)], [Message("assistant", chosen)], [Message("assistant", rejected)])
+    def _conversations(self, cells: Cells, item: Item, outcome: Outcome) -> str:
+        """The source's own cell, byte for byte, wherever it is in the card's form and was not overruled."""
+        own = cells.get("conversations")
+        if isinstance(own, str) and '"preference_values"' in own and outcome.review != "corrected":
+            return own
+        answers = item.answers[::-1] if self.exported_swapped(item.swapped, outcome) else item.answers
+        return json.dumps([{"from": "human", "value": item.prompt}, {"from": "gpt", "preference_values": answers}])

@@ -1,5 +1,6 @@
 """Routes that stand in front of stock ones which would leak, lose or stall."""
 
+import shlex
 from typing import Any
 from uuid import UUID
 
@@ -25,7 +26,10 @@ from workspace.embedded.server.auth import signed_in
 from workspace.embedded.server.context import db, home
 from workspace.embedded.server.engine import Engine
 from workspace.embedded.store import LocalStore
-from workspace.home.dataset import Location
+from workspace.errors import counted
+from workspace.home.dataset import Dataset as OurDataset
+from workspace.home.manifest import Location
+from workspace.model import Vote
 
 router = APIRouter()
 
@@ -89,12 +93,12 @@ async def delete_user(request: Request, user_id: UUID, session: Any = Depends(ge
 
 @router.delete("/datasets/{dataset_id}", response_model=DatasetSchema)
 async def delete_dataset(request: Request, dataset_id: UUID, session: Any = Depends(get_async_db)) -> Any:
-    """The stock route holds the write lock for the whole deletion."""
+    """The stock route destroys answers without a word, and holds the write lock for the whole deletion."""
     actor = signed_in(request)
     dataset = await stock_datasets.get_dataset(db=session, dataset_id=dataset_id, current_user=actor)
     await authorize(actor, DatasetPolicy.delete(dataset))
     event = await build_dataset_event(session, "dataset.deleted", await Dataset.get_or_raise(session, dataset_id))
-    await run_in_threadpool(lambda: LocalStore(home(), dataset.name, Location("", dataset_id=dataset_id.hex)).delete())
+    await run_in_threadpool(_delete_unless_answered, dataset.name, dataset_id.hex)
     await event.notify(session)
     return dataset
 
@@ -111,6 +115,32 @@ async def hub_job(request: Request) -> None:
 async def job(request: Request, job_id: str) -> None:
     signed_in(request)
     raise NotFoundError(f"Job with id `{job_id}` not found")
+
+
+def _delete_unless_answered(name: str, dataset_id: str) -> None:
+    store = LocalStore(home(), name, Location("", dataset_id=dataset_id))
+    responses = store.responses()
+    answers = len(responses)
+    for ours in OurDataset.all(home()):
+        if ours.manifest.review and ours.manifest.review.dataset_id == dataset_id:
+            # The review is only a screen: the lead's decisions are votes in the home.
+            ours.votes.put(Vote.of(response, "lead") for response in responses)
+            answers = 0
+        elif ours.manifest.location.dataset_id == dataset_id:
+            name, answers = ours.name, answers + _count_decisions(ours)
+    if answers:
+        raise NotUniqueError(
+            f"{name} has {counted(answers, 'answer')}, which deleting it would destroy. To do so, run: "
+            f"workspace delete {shlex.quote(name)} --destroy-answers"
+        )
+    store.delete()
+
+
+def _count_decisions(ours: OurDataset) -> int:
+    decided = {vote.item_id for vote in ours.votes.read() if vote.kind == "lead"}
+    if ours.manifest.review:
+        decided.update(response.item_id for response in LocalStore(home(), "", ours.manifest.review).responses())
+    return len(decided)
 
 
 def _visible_metadata(dataset_id: UUID) -> set[str]:

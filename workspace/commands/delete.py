@@ -1,0 +1,69 @@
+"""`delete`: removing a dataset from Argilla and from the home."""
+
+from contextlib import closing
+
+from workspace.commands.opening import changing, open_home
+from workspace.embedded.database import connect
+from workspace.embedded.store import LocalStore
+from workspace.errors import InputError, counted
+from workspace.home import Home, HomePath
+from workspace.home.dataset import Dataset, remove_leftovers
+from workspace.home.manifest import Location
+from workspace.judging.votes import read_votes
+from workspace.model import Progress, Store, silent
+from workspace.stores import find_review_store, store_at
+
+
+def delete(name: str, *, destroy_answers: bool = False, home: HomePath = None, progress: Progress = silent) -> int:
+    """Delete a dataset, and return how many answers went with it."""
+    opened = open_home(home, progress)
+    if not Dataset.find(opened, name) and (made_elsewhere := _only_in_argilla(opened, name)):
+        answers = _refuse_to_lose(name, len(made_elsewhere.responses()), destroy_answers)
+        made_elsewhere.delete()
+        return answers
+    with changing(name, home, progress) as dataset:
+        store = store_at(opened, name, dataset.manifest.location)
+        votes = read_votes(dataset, store).of("annotator", "lead") if store.locate() else []
+        answers = _refuse_to_lose(name, len(votes), destroy_answers)
+        for each in (find_review_store(dataset), store):
+            if each and each.locate():
+                each.delete()
+        _discard_images(dataset)
+        (dataset.path / "manifest.json").unlink()
+        dataset.db.close()
+        remove_leftovers(opened, name)
+    return answers
+
+
+def _refuse_to_lose(name: str, answers: int, destroy_answers: bool) -> int:
+    if answers and not destroy_answers:
+        raise InputError(
+            f"{name} has {counted(answers, 'answer')}, which deleting it would destroy. "
+            "Export it or make a backup, then pass --destroy-answers."
+        )
+    return answers
+
+
+def _only_in_argilla(home: Home, name: str) -> Store | None:
+    """A dataset that was made on our server with the SDK."""
+    ours = {
+        location.dataset_id
+        for dataset in Dataset.all(home)
+        for location in (dataset.manifest.location, dataset.manifest.review)
+        if location
+    }
+    with closing(connect(home)) as db:
+        ids = {dataset_id for (dataset_id,) in db.execute("SELECT id FROM datasets WHERE name = ?", [name])} - ours
+    if len(ids) > 1:
+        raise InputError(f"Several workspaces have a dataset named {name}. Rename the one to delete in its settings.")
+    return LocalStore(home, name, Location("", dataset_id=ids.pop())) if ids else None
+
+
+def _discard_images(dataset: Dataset) -> None:
+    """Remove the images that no other dataset shows."""
+    home = dataset.home
+    # Another dataset's push may be counting on an image that it has not yet listed as its own.
+    others = [lock.stem for lock in home.path.glob("locks/dataset-*.lock") if lock.stem != f"dataset-{dataset.name}"]
+    if not any(map(home.is_locked, others)):
+        used = (other.rows.image_shas for other in Dataset.all(home) if other.name != dataset.name)
+        dataset.images.discard(dataset.rows.image_shas.difference(*used))

@@ -1,1 +1,0 @@
-"""Checks, vote aggregation, statistics and ranking: functions on values, with no I/O."""

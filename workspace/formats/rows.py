@@ -1,0 +1,88 @@
+"""Writing an export's kept rows in its format, and its dropped rows with their reasons."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from workspace.formats.format import Format, Kept
+from workspace.formats.parquet import Shards
+from workspace.home.tables import NO_ITEM
+from workspace.judging.fates import Fates
+from workspace.judging.row_fates import KEPT, RowFates
+from workspace.model import Mask, Progress
+from workspace.model.basics import batched, counting
+from workspace.tasks.task import JudgedRow, UnsupportedError
+
+BATCH_ROWS = 500
+DROPPED = pa.schema(
+    {"source": pa.string(), "row": pa.int64(), "item_id": pa.string(), "reason": pa.string(), "detail": pa.string()}
+)
+
+
+@dataclass(kw_only=True)
+class Counts:
+    """What went into an export. Kept rows are counted by split, by review and by origin, and dropped ones by reason."""
+
+    read: int = 0
+    splits: Counter[str] = field(default_factory=Counter)
+    reviews: Counter[str] = field(default_factory=Counter)
+    origins: Counter[str] = field(default_factory=Counter)
+    dropped: Counter[str] = field(default_factory=Counter)
+    votes: int = 0
+
+    @property
+    def kept(self) -> int:
+        return self.splits.total()
+
+
+def write_kept(
+    writer: Format, fates: Fates, wanted: Mask, test: Collection[str], counts: Counts, progress: Progress
+) -> dict[str, UnsupportedError]:
+    """Write the wanted items, and return those that the format cannot express."""
+    refused = {}
+    for kept in counting(progress, "Exporting", _kept_rows(fates, wanted), int(wanted.sum())):
+        split = "test" if kept.item.id in test else "train"
+        try:
+            writer.add(kept, split)
+        except UnsupportedError as error:
+            refused[kept.item.id] = error.with_traceback(None)  # or it would keep the row's images alive
+        else:
+            counts.splits[split] += 1
+            counts.reviews[kept.outcome.review] += 1
+            counts.origins[kept.item.origin] += 1
+    return refused
+
+
+def write_dropped(
+    folder: Path, fates: Fates, row_fates: RowFates, refused: dict[str, UnsupportedError], counts: Counts
+) -> None:
+    rows, items = fates.dataset.rows, fates.dataset.items
+    is_dropped = row_fates.reasons.where(lambda reason: reason != KEPT)
+    is_dropped[items.first_rows[items.positions(refused)]] = True
+    with Shards(folder / "dropped", "train", DROPPED) as dropped:
+        for row in np.flatnonzero(is_dropped).tolist():
+            item_id = None if rows.item_ids.codes[row] == NO_ITEM else rows.item_ids[row]
+            if reason := row_fates.reasons[row]:
+                detail = row_fates.detail(row)
+            else:
+                reason, detail = refused[str(item_id)].reason, str(refused[str(item_id)])
+            place = {"source": rows.sources[rows.source[row]].label, "row": int(rows.numbers[row])}
+            dropped.add(place | {"item_id": item_id, "reason": reason, "detail": detail})
+            counts.dropped[reason] += 1
+
+
+def _kept_rows(fates: Fates, wanted: Mask) -> Iterator[Kept]:
+    dataset = fates.dataset
+    numbers = dataset.rows.numbers[dataset.items.first_rows[wanted]].tolist()
+    lines = zip(dataset.read_rows(wanted), numbers, fates.outcomes.take(wanted).to_list(), strict=True)
+    for batch in batched(lines, BATCH_ROWS):
+        facts = dataset.images.facts(picture.sha for (item, _), *_ in batch for picture in item.pictures)
+        usable = {sha: known for sha, known in facts.items() if not known.problem}
+        for (item, values), number, outcome in batch:
+            judges = len({vote.voter for vote in fates.votes.by_judges.get(item.id, ())})
+            images = [usable.get(picture.sha) for picture in item.pictures]
+            yield Kept(JudgedRow(values, number, item, outcome, judges), images)

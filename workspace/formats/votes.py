@@ -1,0 +1,44 @@
+"""Writing an export's votes, under pseudonyms."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+
+from workspace.formats.parquet import Shards
+from workspace.judging.fates import Fates
+from workspace.model import PREFERENCE, Mask, seen_from
+from workspace.signals import personal_data, text_faults
+from workspace.tasks import task_of
+
+VOTES = pa.schema(dict.fromkeys(("item_id", "annotator", "question", "value", "kind"), pa.string()))
+WITHHELD = "[withheld: personal data]"
+
+
+def write_votes(folder: Path, fates: Fates, listed: Mask, kept: Mask) -> int:
+    """Write the votes on the `listed` items, and return how many answers that was."""
+    items, task, pseudonym = fates.dataset.items, task_of(fates.dataset), cache(fates.dataset.home.pseudonym)
+    is_private = fates.findings.actions.get(personal_data.SIGNAL.name) == "drop"
+    with Shards(folder / "votes", "train", VOTES) as shards:
+        for vote in fates.votes.submitted:
+            position = items.position.get(vote.item_id)
+            if position is None or not listed[position]:
+                continue
+            swapped = bool(items.swapped[position])
+            if kept[position]:
+                swapped = task.exported_swapped(swapped, fates.outcomes[position])
+            who = pseudonym("source" if vote.kind == "source" else "annotator", vote.voter)
+            for question, answer in vote.values.items():
+                value = _as_text(answer)
+                if question == PREFERENCE and task.candidates == 2:
+                    value = seen_from(swapped, value)
+                elif is_private and any(text_faults.personal_data(value)):
+                    value = WITHHELD
+                shards.add(dict(zip(VOTES.names, (vote.item_id, who, question, value, vote.kind), strict=True)))
+    return shards.count
+
+
+def _as_text(answer: Any) -> str:
+    return answer if isinstance(answer, str) else msgspec.json.encode(answer).decode()

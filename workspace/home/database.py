@@ -1,0 +1,146 @@
+"""A dataset's own database: its signals, the votes that Argilla does not hold, and what was written to Argilla."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from workspace.model import Reading, Vote
+
+SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = FULL;
+CREATE TABLE IF NOT EXISTS signal_versions (
+    name TEXT PRIMARY KEY, kind TEXT NOT NULL, version INTEGER NOT NULL, inputs TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS signals (
+    name TEXT, item_id TEXT, value NOT NULL, detail TEXT NOT NULL, other TEXT NOT NULL, other_dataset TEXT NOT NULL,
+    PRIMARY KEY (name, item_id)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS votes (
+    item_id TEXT, kind TEXT, voter TEXT, name TEXT NOT NULL, status TEXT NOT NULL, "values" TEXT NOT NULL, at TEXT,
+    PRIMARY KEY (item_id, kind, voter)
+);
+CREATE TABLE IF NOT EXISTS records (item_id TEXT PRIMARY KEY, shown TEXT NOT NULL, vectors TEXT) WITHOUT ROWID;
+"""
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    db = sqlite3.connect(path, timeout=120)
+    db.executescript(SCHEMA)
+    return db
+
+
+class SignalVersion(msgspec.Struct, frozen=True):
+    """How a signal's readings were made."""
+
+    kind: str  # check, user or internal
+    version: int = 1
+    inputs: str = ""  # a digest
+
+
+class SignalTable:
+    """A line for each item and signal."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def versions(self) -> dict[str, SignalVersion]:
+        rows = self._db.execute("SELECT name, kind, version, inputs FROM signal_versions ORDER BY name")
+        return {name: SignalVersion(*version) for name, *version in rows}
+
+    def readings(self, name: str) -> list[Reading]:
+        query = "SELECT item_id, value, detail, other, other_dataset FROM signals WHERE name = ?"
+        return [Reading(*row) for row in self._db.execute(query, [name])]
+
+    def values(self, name: str) -> dict[str, float | str]:
+        return dict(self._db.execute("SELECT item_id, value FROM signals WHERE name = ?", [name]))
+
+    def replace(self, signals: Mapping[str, tuple[SignalVersion, Iterable[Reading]]]) -> None:
+        """Store each signal in place of what it had, all or none."""
+        with self._db:
+            for name, (version, readings) in signals.items():
+                self._db.execute("DELETE FROM signals WHERE name = ?", [name])
+                self._insert(name, version, readings)
+
+    def extend(self, name: str, version: SignalVersion, readings: Iterable[Reading]) -> None:
+        with self._db:
+            self._insert(name, version, readings)
+
+    def remove(self, names: Iterable[str]) -> None:
+        with self._db:
+            for name in names:
+                self._db.execute("DELETE FROM signals WHERE name = ?", [name])
+                self._db.execute("DELETE FROM signal_versions WHERE name = ?", [name])
+
+    def _insert(self, name: str, version: SignalVersion, readings: Iterable[Reading]) -> None:
+        row = [name, *msgspec.structs.astuple(version)]
+        self._db.execute("INSERT OR REPLACE INTO signal_versions VALUES (?, ?, ?, ?)", row)
+        rows = ((name, *msgspec.structs.astuple(reading)) for reading in readings)
+        self._db.executemany("INSERT OR REPLACE INTO signals VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+
+class VoteTable:
+    """The lead's votes and models'. Annotators' are Argilla's responses, and a source's are in its rows."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def read(self) -> list[Vote]:
+        """Oldest first."""
+        rows = self._db.execute('SELECT item_id, voter, kind, "values", status, at, name FROM votes ORDER BY at')
+        return [
+            Vote(item_id, voter, kind, msgspec.json.decode(values), status, at=datetime.fromisoformat(at), name=name)
+            for item_id, voter, kind, values, status, at, name in rows
+        ]
+
+    def put(self, votes: Iterable[Vote]) -> None:
+        """Each takes the place of its voter's earlier vote on that item."""
+        rows = [
+            (vote.item_id, vote.kind, vote.voter, vote.name, vote.status, _as_json(vote.values), str(vote.at))
+            for vote in votes
+        ]
+        with self._db:
+            self._db.executemany("INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+class RecordTable(Collection[str]):
+    """The items that were written to Argilla, with digests of what their records show and of their vectors."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def __len__(self) -> int:
+        return self._db.execute("SELECT count(*) FROM records").fetchone()[0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.shown())
+
+    def __contains__(self, item_id: object) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM records WHERE item_id = ?", [item_id]).fetchone())
+
+    def shown(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT item_id, shown FROM records"))
+
+    def vectors(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT item_id, vectors FROM records WHERE vectors NOTNULL"))
+
+    def note_shown(self, digests: Mapping[str, str]) -> None:
+        query = "INSERT INTO records (item_id, shown) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET shown = ?2"
+        with self._db:
+            self._db.executemany(query, digests.items())
+
+    def note_vectors(self, digests: Mapping[str, str]) -> None:
+        with self._db:
+            self._db.executemany("UPDATE records SET vectors = ?2 WHERE item_id = ?1", digests.items())
+
+    def forget(self, item_ids: Iterable[str]) -> None:
+        with self._db:
+            self._db.executemany("DELETE FROM records WHERE item_id = ?", [[item_id] for item_id in item_ids])
+
+
+def _as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

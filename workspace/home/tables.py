@@ -1,0 +1,189 @@
+"""A dataset's rows and items as columns, read without decoding any item."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from workspace.home.manifest import StoredSource
+from workspace.home.parts import ITEM_COLUMNS, NARROW, read_table
+from workspace.model import Column, Json, Labels, Mask, Positions
+from workspace.model.items import origin_of
+
+NO_ITEM = -1
+
+
+class Part(NamedTuple):
+    """The two files that hold some rows of a source."""
+
+    source: StoredSource
+    items: Path
+    values: Path
+
+
+class RowTable:
+    """A line for each row of the given sources, in their order."""
+
+    def __init__(self, sources: Sequence[StoredSource], parts: Sequence[Part]) -> None:
+        self.sources = list(sources)
+        self.parts = list(parts)
+        tables = [read_table(part.items, NARROW) for part in parts]
+        self.part_sizes = [len(table) for table in tables]
+        self._table = pa.concat_tables(tables) if tables else ITEM_COLUMNS.empty_table()
+        # Each row's place in `sources`.
+        self.source: Positions = np.repeat(np.arange(len(sources)), [source.rows for source in sources])
+        self.withdrawn: Mask = np.array([source.withdrawn for source in sources], bool)[self.source]
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    @cached_property
+    def item_ids(self) -> Column[str]:
+        """Each row's item. The values are in the order of their first rows, and an invalid row's code is NO_ITEM."""
+        coded = self.column("item_id")
+        if None not in coded.values:
+            return coded
+        invalid = coded.values.index(None)
+        codes = np.where(coded.codes == invalid, NO_ITEM, coded.codes - (coded.codes > invalid))
+        return Column(codes, coded.values[:invalid] + coded.values[invalid + 1 :])
+
+    @cached_property
+    def numbers(self) -> Positions:
+        return self.integers("number")
+
+    @cached_property
+    def judges(self) -> Column[str]:
+        return self.column("judge")
+
+    @cached_property
+    def labels(self) -> Column[Labels]:
+        return self.decoded("labels")
+
+    @cached_property
+    def swapped(self) -> Mask:
+        return self.column("swapped").where(bool)
+
+    @cached_property
+    def image_shas(self) -> set[str]:
+        shas = self._table["pictures"].combine_chunks().flatten().unique()
+        return set(shas.to_pylist()) - {""}
+
+    @property
+    def has_pictures(self) -> bool:
+        return any(len(chunk.flatten()) for chunk in self._table["pictures"].chunks)
+
+    def column(self, name: str) -> Column[Any]:
+        coded = self._table[name].combine_chunks().dictionary_encode(null_encoding="encode")
+        return Column(_as_numpy(coded.indices).astype(np.int64), coded.dictionary.to_pylist())
+
+    def decoded(self, name: str) -> Column[Any]:
+        return self.column(name).map(msgspec.json.decode)
+
+    def integers(self, name: str) -> NDArray[Any]:
+        return _as_numpy(self._table[name].combine_chunks())
+
+
+class ItemTable:
+    """A line for each item, in the order of their first rows. An item's position is its line here."""
+
+    def __init__(self, rows: RowTable) -> None:
+        self._rows = rows
+        self.ids = rows.item_ids.values
+        codes, first_rows = np.unique(rows.item_ids.codes, return_index=True)
+        self.first_rows: Positions = first_rows[codes != NO_ITEM]
+        # Withdrawn rows come last, so an item's first row is withdrawn only if they all are.
+        self.withdrawn: Mask = rows.withdrawn[self.first_rows]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return dict(zip(self.ids, range(len(self.ids)), strict=True))
+
+    def positions(self, ids: Iterable[str]) -> Positions:
+        """The positions of those of the ids that are items."""
+        return np.array([self.position[item_id] for item_id in ids if item_id in self.position], np.int64)
+
+    def mask(self, ids: Iterable[str]) -> Mask:
+        mask = np.zeros(len(self), bool)
+        mask[self.positions(ids)] = True
+        return mask
+
+    def ids_of(self, mask: Mask) -> list[str]:
+        return [self.ids[position] for position in np.flatnonzero(mask).tolist()]
+
+    @cached_property
+    def metadata(self) -> Column[Json]:
+        return self._rows.decoded("metadata").take(self.first_rows)
+
+    @cached_property
+    def origins(self) -> Column[str]:
+        return self.metadata.map(origin_of)
+
+    @cached_property
+    def evidence(self) -> Column[dict[str, float]]:
+        return self._rows.decoded("evidence").take(self.first_rows)
+
+    @cached_property
+    def models(self) -> Column[list[str]]:
+        return self._rows.decoded("models").take(self.first_rows)
+
+    @cached_property
+    def swapped(self) -> Mask:
+        return self._rows.swapped[self.first_rows]
+
+    @cached_property
+    def lengths(self) -> tuple[Positions, Positions]:
+        """The characters in each item's first and second answer."""
+        return self.integers("length_a"), self.integers("length_b")
+
+    def integers(self, name: str) -> NDArray[Any]:
+        return self._rows.integers(name)[self.first_rows]
+
+    @cached_property
+    def labels(self) -> Column[Labels]:
+        """What the source says of each item: its first row's labels or, if it has judges, their majority's."""
+        rows, by_judges = self._rows, {}
+        for position, members in self._repeated.items():
+            if rows.judges[members[0]]:
+                last_votes = {rows.judges[row]: rows.labels[row] for row in members}
+                by_judges[position] = _majority(list(last_votes.values()))
+        return rows.labels.take(self.first_rows).replacing(by_judges)
+
+    @cached_property
+    def contested(self) -> set[str]:
+        """The items whose rows name no judges and yet have different labels."""
+        rows = self._rows
+        return {
+            self.ids[position]
+            for position, members in self._repeated.items()
+            if not rows.judges[members[0]] and any(rows.labels[row] != rows.labels[members[0]] for row in members)
+        }
+
+    @cached_property
+    def _repeated(self) -> dict[int, list[int]]:
+        """The rows, withdrawn ones aside, of each item that has several."""
+        codes = self._rows.item_ids.codes
+        live = np.flatnonzero((codes != NO_ITEM) & ~self._rows.withdrawn)
+        repeated = live[np.bincount(codes[live])[codes[live]] > 1]
+        members = defaultdict(list)
+        for row, position in zip(repeated.tolist(), codes[repeated].tolist(), strict=True):
+            members[position].append(row)
+        return members
+
+
+def _majority(votes: list[Labels]) -> Labels:
+    counts = Counter(answer for labels in votes for answer in labels.items())
+    return {question: label for (question, label), count in counts.items() if 2 * count > len(votes)}
+
+
+def _as_numpy(array: pa.Array) -> NDArray[Any]:
+    # Arrow's own `to_numpy` imports pandas, which takes longer than a small report does.
+    return np.from_dlpack(array)

@@ -1,0 +1,123 @@
+"""Reading one source: its rows to Parquet parts, and the images that they hold to the home."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+
+from workspace.enrich.images import inspect_all
+from workspace.enrich.workers import Workers
+from workspace.errors import InputError, InvalidRowError
+from workspace.home.dataset import Dataset
+from workspace.home.images import Images
+from workspace.home.manifest import StoredSource
+from workspace.home.parts import StoredRow, part_name, write_items, write_values
+from workspace.layouts.cells import NoLayoutError
+from workspace.layouts.reader import RowReader
+from workspace.model import Progress, Row
+from workspace.model.basics import batched
+from workspace.sources.source import Source
+
+PART_ROWS = 2000
+PART_CHARACTERS = 20_000_000
+IMAGES_IN_JOB = 32
+# A source is given up on once it has this many rows, all invalid and some in no known layout.
+HOPELESS_ROWS = 1000
+
+
+def store_images(images: Images, batches: Iterable[dict[str, bytes]], workers: Workers) -> None:
+    """Decode and keep the images, given by hash, that the home does not have yet."""
+    taken: set[str] = set()
+
+    def jobs() -> Iterator[tuple[dict[str, bytes], list[bytes]]]:
+        for contents in batches:
+            unseen = contents.keys() - taken
+            taken.update(unseen)
+            for shas in batched(sorted(unseen - images.intact(unseen)), IMAGES_IN_JOB):
+                yield {sha: contents[sha] for sha in shas}, [contents[sha] for sha in shas]
+
+    for contents, inspections in workers.map(inspect_all, jobs()):
+        images.add(contents, inspections)
+
+
+class SourceReading:
+    """Fills `stored` with the rows of `source`."""
+
+    def __init__(self, dataset: Dataset, source: Source, stored: StoredSource) -> None:
+        self._dataset = dataset
+        self._source = source
+        self._stored = stored
+        self._reader = RowReader(dataset.settings)
+        self._unwritten: list[StoredRow] = []
+        self._characters = 0
+        self._types: pa.Schema | None = None
+        self._first_problem = ""
+        self._columns: list[str] | None = None  # those of the first row that fitted no layout
+        # The images that its rows only name.
+        self.image_names: dict[str, None] = {}
+
+    def run(self, limit: int | None, workers: Workers, progress: Progress) -> None:
+        store_images(self._dataset.images, self._images_while_writing_rows(limit, progress), workers)
+        if self._stored.rows == 0:
+            raise InputError(f"{self._source.label} has no rows. Check that it is the right file.")
+        if self._stored.rows == self._stored.invalid:
+            raise self._unusable()
+
+    def _images_while_writing_rows(self, limit: int | None, progress: Progress) -> Iterator[dict[str, bytes]]:
+        stored, stage = self._stored, f"Reading {self._stored.label}"
+        total = min(filter(None, (self._source.total, limit)), default=None)
+        for batch in self._source.batches():
+            is_full = len(self._unwritten) >= PART_ROWS or self._characters > PART_CHARACTERS
+            if is_full or batch.types != self._types:
+                self._write_part()
+            self._types = batch.types
+            images: dict[str, bytes] = {}
+            wanted = batch.rows if limit is None else batch.rows[: limit - stored.rows]
+            for row in wanted:
+                self._unwritten.append(self._parse(row, images))
+                stored.rows += 1
+            yield images
+            progress(stage, stored.rows, total)
+            if stored.invalid == stored.rows >= HOPELESS_ROWS and self._columns is not None:
+                raise self._unusable()
+            if len(wanted) < len(batch.rows):
+                stored.whole = False
+                break
+        self._write_part()
+        progress(stage, stored.rows, stored.rows)
+
+    def _parse(self, row: Row | InvalidRowError, images: dict[str, bytes]) -> StoredRow:
+        if isinstance(row, InvalidRowError):
+            return self._invalid(row)
+        try:
+            item, cells = self._reader.read(row, self._source)
+        except InvalidRowError as error:
+            if isinstance(error, NoLayoutError) and self._columns is None:
+                self._columns, self._first_problem = list(row), str(error)
+            return self._invalid(error)
+        images |= cells.images
+        self._characters += cells.characters
+        for picture in item.pictures:
+            if picture.is_named:
+                self.image_names[picture.name] = None
+        return StoredRow(self._stored.rows, item, values=cells.row)
+
+    def _invalid(self, error: InvalidRowError) -> StoredRow:
+        self._stored.invalid += 1
+        self._first_problem = self._first_problem or f"row {self._stored.rows} {error}"
+        return StoredRow(self._stored.rows, problem=str(error))
+
+    def _write_part(self) -> None:
+        if rows := self._unwritten:
+            name = part_name(rows[0].number)
+            write_values(self._dataset.rows_folder(self._stored) / name, rows, self._types)
+            write_items(self._dataset.items_folder(self._stored) / name, rows)
+        self._unwritten, self._characters = [], 0
+
+    def _unusable(self) -> InputError:
+        label, task = self._source.label, self._dataset.settings.task
+        if self._columns is None:
+            return InputError(f"No row of {label} can be used: {self._first_problem}. Correct it and push again.")
+        return InputError(
+            f"{label} {self._first_problem}. Its columns are: {', '.join(self._columns[:40])[:1000]}. Rename them, or "
+            f"map them under `columns` in your own settings file (`workspace init {task} FILE`)."
+        )

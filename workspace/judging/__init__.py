@@ -1,0 +1,1 @@
+"""From votes and signals to what becomes of each item and row."""

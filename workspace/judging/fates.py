@@ -1,0 +1,149 @@
+"""What becomes of each item. Exports, reports and the queue all read it from here."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from workspace.errors import InputError, counted
+from workspace.home.dataset import Dataset
+from workspace.judging import conditions, risk
+from workspace.judging.findings import Findings, Found
+from workspace.judging.keys import Keys
+from workspace.judging.verdicts import Verdicts
+from workspace.judging.votes import Votes, read_votes
+from workspace.model import Column, Mask, Outcome, Progress, Review, Store
+from workspace.signals import contradiction, near_duplicates, personal_data, text_faults
+from workspace.signals.run import update_signals
+
+DELETED = "its record was deleted in Argilla"
+WITHDRAWN = "the current version of its source does not have it"
+
+
+@dataclass
+class Fates:
+    """A dataset's votes and findings at one moment, and the outcome that they give each item."""
+
+    dataset: Dataset
+    votes: Votes
+    verdicts: Verdicts
+    findings: Findings
+
+    @cached_property
+    def outcomes(self) -> Column[Outcome]:
+        items = self.dataset.items
+        outcomes = after_findings(self.dataset, self.verdicts.outcomes, self.findings)
+        if self.findings.actions.get(near_duplicates.SIGNAL.name) == "drop":
+            outcomes = self._keeping_one_of_each(outcomes)
+        # What people rejected before it was deleted keeps their reason.
+        deleted = items.mask(self.votes.deleted) & outcomes.where(lambda outcome: outcome.review != "rejected")
+        outcomes = _changed(outcomes, deleted, review="rejected", reason="rejected", detail=DELETED)
+        return _changed(outcomes, items.withdrawn, reason="withdrawn", detail=WITHDRAWN)
+
+    @cached_property
+    def risks(self) -> Column[float]:
+        return risk.risks(self.dataset, self.votes, self.findings.keys())
+
+    @cached_property
+    def keys(self) -> Keys:
+        return self.findings.keys(risk=lambda: self.risks)
+
+    def select(self, where: conditions.Where | None) -> Mask:
+        """The items that meet the conditions, withdrawn ones aside."""
+        live = ~self.dataset.items.withdrawn
+        parsed = conditions.parse(where)
+        return live & conditions.select(self.keys, parsed) if parsed else live
+
+    def refuse_if_incomplete(self) -> None:
+        """Nothing is written or counted while a rule or an answer would be left out of it."""
+        for problem in self.findings.unusable_rules.values():
+            raise InputError(f"{problem} Add it with `workspace signal`, or correct the rule and push the settings.")
+        strays = sorted(self.votes.answered - self.votes.deleted - self.dataset.items.position.keys())
+        if strays:
+            raise InputError(
+                f"{counted(len(strays), 'answered record')} of {self.dataset.name} in Argilla match no row here, such "
+                f"as {strays[0]}, and their answers would be lost. Give the source that holds those rows too."
+            )
+
+    def _keeping_one_of_each(self, outcomes: Column[Outcome]) -> Column[Outcome]:
+        """Among near copies, the one that stands for all is one that people judged, or else the first usable one."""
+        items, changes = self.dataset.items, {}
+
+        def merit(position: int) -> tuple[bool, bool, bool, int]:
+            outcome, is_deleted = outcomes[position], items.ids[position] in self.votes.deleted
+            return is_deleted, outcome.review == "unreviewed", bool(outcome.reason), position
+
+        for similarity in self._near_copies():
+            chosen = min(similarity, key=merit)
+            is_judged = outcomes[chosen].review != "unreviewed"
+            for position in similarity.keys() - {chosen}:
+                reason = outcomes[position].reason
+                if not reason or (is_judged and reason == contradiction.SIGNAL.name):
+                    detail = near_duplicates.detail(items.ids[chosen], similarity[position])
+                    changes[position] = replace(outcomes[position], reason=near_duplicates.SIGNAL.name, detail=detail)
+        return outcomes.replacing(changes)
+
+    def _near_copies(self) -> list[dict[int, float]]:
+        """Each group's positions, with how similar each is to the first. The first has its first copy's figure."""
+        position = self.dataset.items.position
+        groups: dict[int, dict[int, float]] = defaultdict(dict)
+        for reading in self.findings[near_duplicates.SIGNAL.name]:
+            if reading.item_id in position and reading.other in position:
+                groups[position[reading.other]][position[reading.item_id]] = float(reading.value)
+        return [{first: copies[min(copies)]} | copies for first, copies in groups.items()]
+
+
+def assess(dataset: Dataset, store: Store, progress: Progress) -> Fates:
+    """Read the votes, run any signals that are due, and put them together."""
+    votes = read_votes(dataset, store)
+    verdicts = Verdicts(dataset, votes)
+    update_signals(dataset, withdrawn_reviews(dataset, votes, verdicts), progress)
+    return Fates(dataset, votes, verdicts, Findings(dataset))
+
+
+def withdrawn_reviews(dataset: Dataset, votes: Votes, verdicts: Verdicts) -> dict[str, Review]:
+    """What people made of the withdrawn items that they judged or deleted."""
+    items = dataset.items
+    if not items.withdrawn.any():
+        return {}
+    judged = items.ids_of(items.withdrawn & items.mask(votes.answered))
+    reviews = {item_id: verdicts.outcomes[items.position[item_id]].review for item_id in judged}
+    for item_id in items.ids_of(items.withdrawn & items.mask(votes.deleted)):
+        reviews[item_id] = "rejected"
+    return reviews
+
+
+def after_findings(dataset: Dataset, by_people: Column[Outcome], findings: Findings) -> Column[Outcome]:
+    """The outcomes once checks and rules have dropped what they drop. Near copies are left, since one of them stays."""
+    changes: dict[int, Outcome] = {}
+    for found in findings.all:
+        if found.action != "drop" or found.reason == near_duplicates.SIGNAL.name:
+            continue
+        for reading in found.readings:
+            position = dataset.items.position.get(reading.item_id)
+            if position is not None and position not in changes and not _is_settled(found, by_people[position]):
+                changes[position] = replace(by_people[position], reason=found.reason, detail=reading.detail)
+    if findings.actions.get(personal_data.SIGNAL.name) == "drop":
+        by_people = by_people.map(_without_personal_data)
+    return by_people.replacing(changes)
+
+
+def _is_settled(found: Found, outcome: Outcome) -> bool:
+    if found.settled_by == "an answer":
+        return outcome.review != "unreviewed"
+    return found.settled_by == "a rewrite" and outcome.rewrite is not None
+
+
+def _without_personal_data(outcome: Outcome) -> Outcome:
+    kind = next(text_faults.personal_data(outcome.rewrite), None) if outcome.rewrite else None
+    if kind is None:
+        return outcome
+    return replace(outcome, reason=personal_data.SIGNAL.name, detail=f"the rewritten answer holds {kind}")
+
+
+def _changed(outcomes: Column[Outcome], mask: Mask, **changes: str) -> Column[Outcome]:
+    if not mask.any():
+        return outcomes
+    both = outcomes.beside(Column.filled(len(outcomes), False).setting(mask, True))
+    return both.map(lambda pair: replace(pair[0], **changes) if pair[1] else pair[0])

@@ -1,0 +1,83 @@
+"""Everything about items that a condition can name: their metadata, their signals and the source's scalar columns."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+
+from workspace.errors import InputError
+from workspace.home.dataset import Dataset
+from workspace.model import Column, Json
+from workspace.signals.stored import CATEGORY
+
+Lookup = Callable[[], Column[Any]]
+
+
+class UnknownKeyError(InputError):
+    """A condition names something that no item has."""
+
+
+class Keys:
+    """A column for each name, made when it is first asked for. `derived` adds those that depend on checks or votes."""
+
+    def __init__(self, dataset: Dataset, derived: Mapping[str, Lookup]) -> None:
+        self._dataset = dataset
+        self.dataset_name = dataset.name
+        self.size = len(dataset.items)
+        self.of_metadata = _entries(dataset.items.metadata)
+        self.of_signals = _entries(dataset.items.evidence)
+        for name, version in dataset.signals.versions().items():
+            if version.kind == "user":
+                self.of_signals[name] = partial(self._signal, name)
+            elif name == CATEGORY:
+                self.of_metadata[name] = self._categories
+        self._derived = dict(derived)
+        self._made: dict[str, Column[Any]] = {}
+
+    @property
+    def of_source(self) -> dict[str, Lookup]:
+        scalars = [field.name for field in self._dataset.value_types if _is_scalar(field.type)]
+        return {name: partial(self._dataset.source_column, name) for name in scalars}
+
+    @property
+    def lookups(self) -> dict[str, Lookup]:
+        """Where names clash, ours win. The source's column then goes by `source.NAME`."""
+        ours: dict[str, Lookup] = {**self.of_metadata, **self.of_signals, **self._derived}
+        theirs = {}
+        for name, lookup in self.of_source.items():
+            if name not in self.of_metadata:
+                theirs[f"source.{name}" if name in ours else name] = lookup
+        return ours | theirs
+
+    def column(self, name: str) -> Column[Any]:
+        if name not in self._made:
+            # The source's columns take a look at every part, which most conditions can do without.
+            lookup = self._derived.get(name) or self.of_signals.get(name) or self.of_metadata.get(name)
+            lookup = lookup or self.lookups.get(name)
+            if lookup is None:
+                known = ", ".join(sorted(self.lookups))
+                raise UnknownKeyError(f"No item of {self.dataset_name} has the key {name!r}. Use one of: {known}.")
+            self._made[name] = lookup()
+        return self._made[name]
+
+    def _signal(self, name: str) -> Column[Any]:
+        return Column.of(map(self._dataset.signals.values(name).get, self._dataset.items.ids))
+
+    def _categories(self) -> Column[Any]:
+        """The source's own, or else the inferred one."""
+        own = _entry(self._dataset.items.metadata, CATEGORY)
+        return own.beside(self._signal(CATEGORY)).map(lambda pair: pair[0] or pair[1])
+
+
+def _entries(column: Column[Json]) -> dict[str, Lookup]:
+    names = dict.fromkeys(name for entries in column.values for name in entries)
+    return {name: partial(_entry, column, name) for name in names}
+
+
+def _entry(column: Column[Json], name: str) -> Column[Any]:
+    return column.map(lambda entries: entries.get(name))
+
+
+def _is_scalar(kind: pa.DataType) -> bool:
+    return not (pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind))

@@ -1,0 +1,62 @@
+"""What becomes of each row. Exports and reports both count from here, so rows read = rows kept + rows dropped."""
+
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from workspace.home.tables import NO_ITEM
+from workspace.judging.fates import WITHDRAWN, Fates
+from workspace.judging.votes import ballot_rows
+from workspace.model import Column, Mask, Outcome
+
+Subset = Literal["cleaned", "reviewed", "all"]
+
+KEPT = ""
+DETAILS = {"filtered": "outside --where", "unreviewed": "nobody has judged it", "withdrawn": WITHDRAWN}
+
+
+class RowFates:
+    """For one subset of one slice: the reason why each row is left out, or KEPT. Only an item's first row can stay."""
+
+    def __init__(self, fates: Fates, subset: Subset, selected: Mask) -> None:
+        self._rows, self._items, self._outcomes = fates.dataset.rows, fates.dataset.items, fates.outcomes
+        rows, items = self._rows, self._items
+        of_items = fates.outcomes.map(lambda outcome: _reason(outcome, subset)).setting(~selected, "filtered")
+        self.kept_items = of_items.where(lambda reason: reason == KEPT)
+
+        codes = np.zeros(len(rows), np.int64)
+        codes[items.first_rows] = of_items.codes
+        is_further, adds_a_vote = np.ones(len(rows), bool), np.zeros(len(rows), bool)
+        is_further[items.first_rows] = False
+        adds_a_vote[[cast[0] for cast in ballot_rows(fates.dataset)]] = True
+        reasons = Column(codes, of_items.values).setting(is_further, "duplicate")
+        reasons = reasons.setting(is_further & adds_a_vote, "merged").setting(rows.withdrawn, "withdrawn")
+        self.reasons = reasons.setting(rows.item_ids.codes == NO_ITEM, "invalid")
+
+    def detail(self, row: int) -> str:
+        reason, position = self.reasons[row], self._rows.item_ids.codes[row]
+        if reason == "invalid":
+            return self._problems[row]
+        if reason == "duplicate":
+            return self._same_as(row, self._items.first_rows[position])
+        if reason == "merged":
+            return f"{self._same_as(row, self._items.first_rows[position])}; its vote counts"
+        return DETAILS.get(reason) or self._outcomes[position].detail
+
+    @cached_property
+    def _problems(self) -> Column[str]:
+        return self._rows.column("problem")
+
+    def _same_as(self, row: int, first: int) -> str:
+        rows = self._rows
+        same = f"the same item as row {rows.numbers[first]}"
+        return same if rows.source[first] == rows.source[row] else f"{same} of {rows.sources[rows.source[first]].label}"
+
+
+def _reason(outcome: Outcome, subset: Subset) -> str:
+    if subset == "all":
+        return KEPT
+    if not outcome.reason and subset == "reviewed" and outcome.review == "unreviewed":
+        return "unreviewed"
+    return outcome.reason

@@ -1,0 +1,65 @@
+"""The project's vocabulary: rows become items, which get votes and signals, which decide their fates."""
+
+from workspace.model.argilla import Record, Response, Schema, Store, Suggestion, changed_parts, imported_username
+from workspace.model.basics import Json, Labels, Progress, Row, silent
+from workspace.model.columns import Column, Mask, Positions
+from workspace.model.fates import REASONS, Example, Outcome, Reading, Review
+from workspace.model.items import (
+    ANSWERS,
+    IMAGES,
+    PROMPT,
+    Candidate,
+    Candidates,
+    Data,
+    Field,
+    ImageFacts,
+    Item,
+    Message,
+    Messages,
+    Picture,
+    Pictures,
+    Text,
+)
+from workspace.model.votes import PREFERENCE, Verdict, Vote, VoterKind, seen_from
+
+__all__ = [
+    "ANSWERS",
+    "IMAGES",
+    "PREFERENCE",
+    "PROMPT",
+    "REASONS",
+    "Candidate",
+    "Candidates",
+    "Column",
+    "Data",
+    "Example",
+    "Field",
+    "ImageFacts",
+    "Item",
+    "Json",
+    "Labels",
+    "Mask",
+    "Message",
+    "Messages",
+    "Outcome",
+    "Picture",
+    "Pictures",
+    "Positions",
+    "Progress",
+    "Reading",
+    "Record",
+    "Response",
+    "Review",
+    "Row",
+    "Schema",
+    "Store",
+    "Suggestion",
+    "Text",
+    "Verdict",
+    "Vote",
+    "VoterKind",
+    "changed_parts",
+    "imported_username",
+    "seen_from",
+    "silent",
+]

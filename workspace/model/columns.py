@@ -1,0 +1,81 @@
+"""A value for each of many items or rows, held as codes into a list of values.
+
+Most columns have few distinct values. Plain Python then runs once for each value, and NumPy spreads the result.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+U = TypeVar("U")
+H = TypeVar("H", bound=Hashable)
+
+Mask = NDArray[np.bool_]
+Positions = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Column(Generic[T]):
+    codes: Positions
+    values: list[T]
+
+    @staticmethod
+    def filled(size: int, value: U) -> "Column[U]":
+        return Column(np.zeros(size, np.int64), [value])
+
+    @staticmethod
+    def of(values: Iterable[H]) -> "Column[H]":
+        distinct: dict[H, int] = {}
+        codes = np.fromiter((distinct.setdefault(value, len(distinct)) for value in values), np.int64)
+        return Column(codes, list(distinct))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, position: int) -> T:
+        return self.values[self.codes[position]]
+
+    def to_list(self) -> list[T]:
+        return [self.values[code] for code in self.codes.tolist()]
+
+    def take(self, wanted: Positions | Mask) -> "Column[T]":
+        return Column(self.codes[wanted], self.values)
+
+    def map(self, function: Callable[[T], U]) -> "Column[U]":
+        return Column(self.codes, [function(value) for value in self.values])
+
+    def where(self, test: Callable[[T], object]) -> Mask:
+        passes = np.array([bool(test(value)) for value in self.values], bool)
+        return passes[self.codes]
+
+    def numbers(self, function: Callable[[T], float]) -> NDArray[np.float64]:
+        return np.array([function(value) for value in self.values], np.float64)[self.codes]
+
+    def beside(self, other: "Column[U]") -> "Column[tuple[T, U]]":
+        """The two columns' values as pairs."""
+        width = len(other.values)
+        pairs, codes = np.unique(self.codes * width + other.codes, return_inverse=True)
+        return Column(codes, [(self.values[pair // width], other.values[pair % width]) for pair in pairs.tolist()])
+
+    def replacing(self, changes: Mapping[int, T]) -> "Column[T]":
+        """A copy with other values at some positions."""
+        codes = self.codes.copy()
+        codes[list(changes)] = len(self.values) + np.arange(len(changes))
+        return Column(codes, [*self.values, *changes.values()])
+
+    def setting(self, mask: Mask, value: T) -> "Column[T]":
+        """A copy with one value wherever the mask is true."""
+        return Column(np.where(mask, len(self.values), self.codes), [*self.values, value])
+
+    def counts(self: "Column[H]") -> Counter[H]:
+        """How often each value occurs, in the order of their first places."""
+        present, first, times = np.unique(self.codes, return_index=True, return_counts=True)
+        counts: Counter[H] = Counter()
+        for index in np.argsort(first).tolist():
+            counts[self.values[present[index]]] += int(times[index])
+        return counts

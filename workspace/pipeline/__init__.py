@@ -1,1 +1,0 @@
-"""The steps behind each command. `workspace.api` lists the ones that are public."""

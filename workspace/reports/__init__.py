@@ -1,0 +1,1 @@
+"""What we tell a lead about a dataset: its figures, and the page that shows them."""

@@ -1,0 +1,86 @@
+"""A report's figures, as JSON."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from workspace.home.tables import NO_ITEM
+from workspace.judging.fates import Fates
+from workspace.judging.row_fates import KEPT, RowFates
+from workspace.model import Column, Json
+from workspace.model.items import origin_of
+from workspace.model.votes import preferred_side
+from workspace.signals.leaks import leak_note
+from workspace.signals.stored import CATEGORY
+from workspace.statistics import agreement
+from workspace.statistics.error_rates import error_rates
+from workspace.statistics.intervals import rate
+from workspace.statistics.leaderboard import leaderboards
+from workspace.statistics.people import people
+from workspace.tasks import task_of
+
+
+def figures(fates: Fates) -> Json:
+    dataset, findings = fates.dataset, fates.findings
+    row_fates = RowFates(fates, "cleaned", fates.select(None))
+    dropped = row_fates.reasons.counts()
+    kept = dropped.pop(KEPT, 0)
+    reviews = fates.outcomes.map(lambda outcome: outcome.review).take(row_fates.kept_items).counts()
+    origins, categories = _slices(fates, row_fates)
+    terms = {name: dataset.settings.origin(name) for name in origins}
+    return {
+        "name": dataset.name,
+        "task": dataset.settings.task,
+        "rows": {"read": kept + dropped.total(), "kept": kept, "dropped": dropped.total()},
+        "reasons": dict(dropped.most_common()),
+        "reviews": dict(reviews.most_common()),
+        "findings": {r: {"items": count, "action": findings.actions[r]} for r, count in findings.counts.items()},
+        "leaks": leak_note(dataset).text,
+        "origins": origins,
+        "categories": categories,
+        "longer_answer_wins": _longer_answer_wins(fates),
+        "licences": {name: {"licence": of.licence, "non_commercial": of.non_commercial} for name, of in terms.items()},
+        "error_rates": error_rates(fates),
+        "people": people(fates),
+        "suggestions_accepted": agreement.suggestions_accepted(fates),
+        "models_agree_with_people": agreement.models_agree_with_people(fates),
+        **(leaderboards(fates) if task_of(dataset).has_judges else {}),
+        "agreement": agreement.agreement(fates),
+    }
+
+
+def _slices(fates: Fates, row_fates: RowFates) -> tuple[Json, Json]:
+    """What became of the valid rows, by origin and by category."""
+    rows = fates.dataset.rows
+    valid = rows.item_ids.codes != NO_ITEM
+    reasons = row_fates.reasons.take(valid)
+    origins = _by_size(rows.decoded("metadata").map(origin_of).take(valid), reasons)
+    if CATEGORY not in fates.keys.of_metadata:
+        return origins, {}
+    categories = fates.keys.column(CATEGORY).map(lambda category: str(category or ""))
+    return origins, _by_size(categories.take(rows.item_ids.codes[valid]), reasons)
+
+
+def _by_size(names: Column[str], reasons: Column[str]) -> Json:
+    by_name: dict[str, Counter[str]] = defaultdict(Counter)
+    for (name, reason), count in names.beside(reasons).counts().items():
+        if name:
+            by_name[name][reason] = count
+    slices = {}
+    for name, counts in sorted(by_name.items(), key=lambda entry: -entry[1].total()):
+        read, kept = counts.total(), counts.pop(KEPT, 0)
+        slices[name] = {"read": read, "kept": kept, "reasons": dict(counts.most_common())}
+    return slices
+
+
+def _longer_answer_wins(fates: Fates) -> Json:
+    """By origin, in the source's own preferences."""
+    items = fates.dataset.items
+    if task_of(fates.dataset).candidates != 2:
+        return {}
+    length_a, length_b = items.lengths
+    telling = items.labels.where(lambda labels: preferred_side(labels) is not None) & (length_a != length_b)
+    prefers_a = items.labels.where(lambda labels: preferred_side(labels) == 0)
+    pairs = items.origins.take(telling & ~items.withdrawn).counts()
+    wins = items.origins.take(telling & ~items.withdrawn & np.equal(prefers_a, length_a > length_b)).counts()
+    return {origin: rate(wins[origin], count) for origin, count in pairs.items()}

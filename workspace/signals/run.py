@@ -1,0 +1,68 @@
+"""Running the signals that are due, and only those, in one pass over the items."""
+
+from collections.abc import Mapping
+
+from workspace.home.database import SignalVersion
+from workspace.home.dataset import Dataset
+from workspace.home.files import digest
+from workspace.home.vectors import has_all_vectors
+from workspace.model import Progress, Reading, Review
+from workspace.model.basics import batched, counting
+from workspace.signals import SIGNALS
+from workspace.signals.leaks import benchmarks_for
+from workspace.signals.signal import Signal, Subject, Survey
+from workspace.signals.summaries import Summary
+
+BATCH_ITEMS = 1000
+
+
+def update_signals(
+    dataset: Dataset, withdrawn_reviews: Mapping[str, Review], progress: Progress, force: bool = False
+) -> None:
+    """Run each signal that the settings use, if its version or what it needs has changed since it last ran."""
+    survey = Survey(dataset, benchmarks_for(dataset), withdrawn_reviews)
+    stored = dataset.signals.versions()
+    versions = {s.name: _version(s, survey) for s in SIGNALS if s.action(dataset.settings) != "keep"}
+    due = [s for s in SIGNALS if s.name in versions and (force or stored.get(s.name) != versions[s.name])]
+    if not due:
+        return
+    readings = _read_each_item(survey, due, progress)
+    for signal in due:
+        if signal.of_dataset:
+            readings[signal.name] = list(signal.of_dataset(survey))
+    dataset.signals.replace({name: (versions[name], found) for name, found in readings.items()})
+
+
+def _version(signal: Signal, survey: Survey) -> SignalVersion:
+    dataset = survey.dataset
+    available = {
+        "summaries": None,
+        "near copies": survey.near_copy_similarity,
+        "benchmarks": [(benchmark.name, benchmark.content) for benchmark in survey.benchmarks],
+        "vectors": (has_all_vectors(dataset), dataset.settings.embedding),
+        "withdrawn reviews": survey.withdrawn_reviews,
+    }
+    inputs = digest(dataset.content, signal.threshold(dataset.settings), [available[need] for need in signal.needs])
+    return SignalVersion("check", signal.version, inputs)
+
+
+def _read_each_item(survey: Survey, due: list[Signal], progress: Progress) -> dict[str, list[Reading]]:
+    """The readings of the signals that look at one item at a time. The same pass makes the others' summaries."""
+    dataset = survey.dataset
+    checks = {signal.name: signal.of_item for signal in due if signal.of_item}
+    readings: dict[str, list[Reading]] = {name: [] for name in checks}
+    wants_summaries = any("summaries" in signal.needs for signal in due)
+    if not checks and not wants_summaries:
+        return readings
+    items = counting(progress, "Checking", dataset.read_items(), dataset.manifest.items)
+    for batch in batched(items, BATCH_ITEMS):
+        shas = (picture.sha for item in batch for picture in item.pictures)
+        facts = dataset.images.facts(shas) if checks else {}
+        for item in batch:
+            subject = Subject(item, item.answers, facts, dataset.settings)
+            for name, check in checks.items():
+                if details := list(check(subject)):
+                    readings[name].append(Reading(item.id, detail="; ".join(details)))
+            if wants_summaries:
+                survey.summaries.append(Summary.of(item))
+    return readings

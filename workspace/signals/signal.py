@@ -1,0 +1,77 @@
+"""What a signal is, and what it is given to look at."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Literal
+
+from workspace.home.dataset import Dataset
+from workspace.model import ImageFacts, Item, Reading, Review
+from workspace.settings import Action, Settings
+from workspace.signals.summaries import LoadFingerprints, NearCopy, Summary, load_fingerprints, near_copies
+
+# What a signal reads besides the items and their images. It is run again when one of these changes.
+Need = Literal["summaries", "near copies", "benchmarks", "vectors", "withdrawn reviews"]
+NEAR_COPY_CHECK, NEAR_COPY_SIMILARITY = "near-duplicate", 0.8
+
+
+@dataclass(slots=True)
+class Subject:
+    """One item, with what several signals would each work out from it."""
+
+    item: Item
+    answers: list[str]
+    facts: Mapping[str, ImageFacts]
+    settings: Settings
+
+
+@dataclass
+class Survey:
+    """A whole dataset, for the signals that compare items. Each part is there for those that say they need it."""
+
+    dataset: Dataset
+    benchmarks: list[Dataset]
+    # What people made of the withdrawn items that they judged.
+    withdrawn_reviews: Mapping[str, Review]
+    summaries: list[Summary] = field(default_factory=list)
+
+    @property
+    def load_fingerprints(self) -> LoadFingerprints:
+        return partial(load_fingerprints, self.dataset.images)
+
+    @property
+    def near_copy_similarity(self) -> float:
+        check = self.dataset.settings.checks.get(NEAR_COPY_CHECK)
+        return (check and check.threshold) or NEAR_COPY_SIMILARITY
+
+    @cached_property
+    def near_copies(self) -> list[list[NearCopy]]:
+        return list(near_copies(self.summaries, self.load_fingerprints, self.near_copy_similarity))
+
+
+@dataclass(frozen=True)
+class Signal:
+    """A check. Its name is the reason for which the items that it finds are dropped or flagged."""
+
+    name: str
+    meaning: str
+    # One of these two finds the items: what is wrong with one item, or the readings for all.
+    of_item: Callable[[Subject], Iterable[str]] | None = None
+    of_dataset: Callable[[Survey], Iterable[Reading]] | None = None
+    # Raise it when the signal improves, and it is run again on every dataset.
+    version: int = 1
+    needs: tuple[Need, ...] = ()
+    default_threshold: float = 0
+    default_action: Action = "keep"
+    # What overrules it. Choosing a side does not make a leak or an e-mail address go away.
+    settled_by: Literal["an answer", "a rewrite", "nothing"] = "nothing"
+    # Whether a record needs a line to say so.
+    is_noticed: bool = True
+
+    def action(self, settings: Settings) -> Action:
+        check = settings.checks.get(self.name)
+        return check.action if check else self.default_action
+
+    def threshold(self, settings: Settings) -> float:
+        check = settings.checks.get(self.name)
+        return (check and check.threshold) or self.default_threshold

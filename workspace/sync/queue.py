@@ -1,0 +1,42 @@
+"""The order of the queue: the audit sample, edited and flagged items, likely errors, the rest, then lost causes."""
+
+import numpy as np
+
+from workspace.judging.fates import Fates
+from workspace.judging.findings import Found
+from workspace.model import Store
+from workspace.model.votes import disagree
+from workspace.signals import edited
+from workspace.signals.stored import read_audit
+
+# Lower comes first. Likely errors lie between HALF_ANSWERED and 0, and everything else is 0.
+AUDIT, EDITED, FLAGGED, MODEL_DISAGREES, HALF_ANSWERED, DROPPED_ANYWAY = -4.0, -2.5, -2.0, -1.5, -1.0, 1.0
+RANKED_BY_RISK = 5000  # ranking more would only add writes: the queue is ranked again long before it gets there
+
+
+def rank_queue(fates: Fates, store: Store) -> None:
+    items, ranks = fates.dataset.items, {}
+    for item_id, opinion in fates.votes.opinions.items():
+        if item_id in items.position and disagree(opinion.values, items.labels[items.position[item_id]]):
+            ranks[item_id] = MODEL_DISAGREES
+    for item_id, hits in fates.findings.by_item.items():
+        ranks[item_id] = _rank_of_findings([found for found, _ in hits])
+
+    overlap = store.schema().overlap
+    finished = [item_id for item_id, votes in fates.votes.by_annotators.items() if len(votes) >= overlap]
+    is_open = ~(items.mask([*finished, *ranks]) | items.withdrawn)
+    risks = fates.risks.numbers(float)
+    by_risk = np.argsort(-risks, kind="stable")
+    for position in by_risk[is_open[by_risk]][:RANKED_BY_RISK].tolist():
+        item_id = items.ids[position]
+        # Finishing an item that has some of its answers comes before starting another.
+        ranks[item_id] = HALF_ANSWERED if item_id in fates.votes.answered else -float(risks[position])
+
+    sample = read_audit(fates.dataset)
+    store.rank(ranks | {item_id: AUDIT + draw.position / len(sample) for item_id, draw in sample.items()})
+
+
+def _rank_of_findings(findings: list[Found]) -> float:
+    if any(found.action == "drop" and found.settled_by != "an answer" for found in findings):
+        return DROPPED_ANYWAY
+    return EDITED if any(found.reason == edited.SIGNAL.name for found in findings) else FLAGGED
