@@ -198,3 +198,16 @@ def http_server(respond):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def pair_row(prompt, chosen="Good.", rejected="Bad.", **columns):
+    return {"prompt": prompt, "chosen": chosen, "rejected": rejected} | columns
+
+
+def text_pairs(change=lambda settings: None, path="pairs.yaml"):
+    """A settings file for pairs without pictures."""
+    return own_settings("vision-mix", lambda settings: (settings["columns"].update(image=[]), change(settings)), path)
+
+
+def prompts(rows):
+    return [json.loads(row["conversations"])[0]["value"] for row in rows]

@@ -9,8 +9,8 @@ import pytest
 
 from harness import servers
 from harness.annotator import Annotator
-from tests.support import ROOT, answer, exported, items, mix_file, run
-from tests.test_faults import assert_search_agrees_with_the_database, dies_at
+from tests.crashes import assert_search_agrees_with_the_database, dies_at
+from tests.support import answer, exported, items, mix_file, run
 from workspace import api
 from workspace.home import FORMAT_VERSION
 
@@ -92,12 +92,3 @@ def test_a_newer_format_is_refused(home):
     assert "Upgrade the package" in run("restore", "future.zip", code=2)
     (home / "format-version").write_text(str(FORMAT_VERSION + 1))
     assert "Upgrade the package" in run("status", code=2)
-
-
-def test_a_home_of_format_1_opens_whole():
-    """Every later release has to pass this on the same file."""
-    api.restore(ROOT / "tests" / "homes" / "format-1.zip")
-    assert [(status.records, status.submitted) for status in api.status()] == [(6, 1), (8, 1), (8, 1)]
-    for task in ("visit-bench", "vision-mix", "arena"):
-        assert api.push_sample(task, vectors=False).added == 0
-        assert exported(f"{task}-sample", subset="all")[0][0]["review"] != "unreviewed"

@@ -140,7 +140,8 @@ def _push(
         if options.vectors:
             workers: Workers = shared or stack.enter_context(threads(1))
             refresh_with_vectors(dataset, store, workers, progress)
-        return summarise(dataset, sources, intake, published)
+        notes = [*recipe.notes, *(note for source in sources for note in source.notes)]
+        return summarise(dataset, intake, published, notes)
 
 
 def _settings_for(dataset: Dataset | None, recipe: Recipe) -> Settings:

@@ -1,6 +1,5 @@
 """What a push tells its caller."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +9,6 @@ from workspace.home.tables import NO_ITEM
 from workspace.home.vectors import has_all_vectors
 from workspace.intake.sources import Intake
 from workspace.judging.findings import Findings
-from workspace.sources.source import Source
 from workspace.sync.publish import Published
 
 INVALID_ROWS_LISTED = 10
@@ -54,7 +52,7 @@ class PushResult:
     api_url: str | None = None
 
 
-def summarise(dataset: Dataset, sources: Sequence[Source], intake: Intake, published: Published) -> PushResult:
+def summarise(dataset: Dataset, intake: Intake, published: Published, notes: list[str]) -> PushResult:
     live = [source for source in dataset.manifest.sources if not source.withdrawn]
     invalid, findings = sum(source.invalid for source in live), Findings(dataset)
     return PushResult(
@@ -74,7 +72,7 @@ def summarise(dataset: Dataset, sources: Sequence[Source], intake: Intake, publi
         kept_as_drafts=_count_unproven(dataset),
         withdrawn=intake.withdrawn_rows,
         kept_from_earlier=sum(source.rows for source in live if not source.is_current),
-        notes=[*(note for source in sources for note in source.notes), *findings.unusable_rules.values()],
+        notes=[*notes, *findings.unusable_rules.values()],
         api_url=dataset.manifest.location.api_url,
     )
 

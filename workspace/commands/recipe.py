@@ -7,6 +7,7 @@ from pathlib import Path
 
 from workspace.errors import InputError
 from workspace.judging import conditions
+from workspace.layouts.argilla_export import disk_notes
 from workspace.layouts.argilla_settings import read_argilla_settings
 from workspace.model import REASONS
 from workspace.settings import TASKS, Settings, load_settings, settings_path
@@ -25,6 +26,8 @@ class Recipe:
     is_default: bool = False
     # The source, for an export of Argilla's, which holds both.
     source: str | None = None
+    # Sentences for the push's summary.
+    notes: tuple[str, ...] = ()
 
 
 def read_recipe(task: str) -> Recipe:
@@ -33,7 +36,9 @@ def read_recipe(task: str) -> Recipe:
         settings = read_argilla_settings(path if path.is_dir() else download_argilla_settings(task))
         name = re.sub(r"[^\w .-]+", "-", path.resolve().name).strip(" .-")
         records = path / "records.json"
-        return Recipe(settings, name, source=str(records) if records.is_file() else task)
+        if not records.is_file():
+            return Recipe(settings, name, source=task)
+        return Recipe(settings, name, source=str(records), notes=tuple(disk_notes(settings)))
     path = settings_path(task)
     settings = load_settings(path)
     if problem := next(_problems(settings), None):

@@ -22,6 +22,8 @@ from workspace.sources.image_names import ImageFolder, NamesakeError, beside
 from workspace.sources.pictures import Downloader, MissingImageError, is_url
 
 CONCURRENT_FETCHES = 8
+# In place of a stamp, for an image that was found without a note of where.
+UNTRACED = "untraced"
 
 
 class FoundImage(msgspec.Struct, array_like=True, frozen=True):
@@ -117,9 +119,7 @@ class _Search:
             stamp = _stamp(path) if path else ""
             content = _read(path) if path else self._downloader.read(name)
         except NamesakeError as error:
-            # An image that came from a namesake, and was never traced to a file of its own, is not to be trusted.
-            is_wrong = known.sha and not known.path and known.sha in (_sha(_read(file)) for file in error.files)
-            return FoundImage() if is_wrong else known, str(error)
+            return FoundImage() if _is_one_of(known, error.files) and not is_url(name) else known, str(error)
         except MissingImageError as error:
             return known, str(error)
         except OSError as error:
@@ -141,6 +141,11 @@ class _Search:
 
     def _uses_folder(self, name: str) -> bool:
         return not (self._places.only_gaps and self._known[name].sha in self._whole)
+
+
+def _is_one_of(image: FoundImage, namesakes: list[Path]) -> bool:
+    """Whether an untraced image was taken from a file that its name does not stand for."""
+    return image.stamp == UNTRACED and any(_sha(_read(file)) == image.sha for file in namesakes if file.is_file())
 
 
 def _read(path: Path) -> bytes:

@@ -97,7 +97,7 @@ def as_number(value: Any) -> float | None:
         return None
     try:
         # Whole numbers stay exact, since ids are often longer than a float.
-        number = int(value) if isinstance(value, int) or str(value).strip().isdecimal() else float(value)
+        number = int(value) if isinstance(value, int) or str(value).strip().lstrip("-").isdecimal() else float(value)
         return number if math.isfinite(number) else None
     except (ValueError, OverflowError):
         return None

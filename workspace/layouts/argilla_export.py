@@ -14,6 +14,7 @@ from workspace.layouts.cells import Cells, NoLayoutError, embedded_images
 from workspace.layouts.layout import Layout, item_id
 from workspace.model import Data, Field, Item, Json, Picture, Pictures, Record, Row, Schema, Suggestion, Text
 from workspace.model.votes import comparable
+from workspace.settings import Settings
 from workspace.sources.pictures import is_url
 from workspace.sources.source import Source
 
@@ -36,6 +37,16 @@ def item_of(record: Record, schema: Schema) -> Item:
     return Item(record.id, fields, record.metadata or {}, labels, brought=brought)
 
 
+def disk_notes(settings: Settings) -> Iterator[str]:
+    """What a `to_disk` export has lost."""
+    for name in _rankings(settings.imported) if settings.imported else ():
+        yield f"Answers to {name} are not read, since `to_disk` loses a ranking's order. `to_hub` keeps it."
+
+
+def _rankings(schema: Schema) -> list[str]:
+    return [question["name"] for question in schema.questions if question["settings"]["type"] == "ranking"]
+
+
 def _parse(cells: Cells, source: Source) -> Item:
     schema = cells.settings.imported
     assert schema is not None
@@ -55,7 +66,7 @@ def _parse(cells: Cells, source: Source) -> Item:
 def _from_disk(row: Row, schema: Schema) -> Record:
     """A record of `to_disk`, whose responses have no status."""
     identity = _identity(row, row["fields"])
-    rankings = {question["name"] for question in schema.questions if question["settings"]["type"] == "ranking"}
+    rankings = _rankings(schema)
     given = [(question, entry) for question, entries in (row.get("responses") or {}).items() for entry in entries]
     # A completed record had `overlap` submitted responses: if it has no more than that, they are the ones.
     are_submitted = row.get("status") == "completed" and len({e["user_id"] for _, e in given}) == schema.overlap

@@ -9,7 +9,7 @@ from workspace.home.dataset import Dataset
 from workspace.home.manifest import StoredSource
 from workspace.home.own_files import PART_NAME
 from workspace.home.parts import StoredRow, read_table, write_items, write_table
-from workspace.intake.named_images import FoundImage, FoundImages, write_found
+from workspace.intake.named_images import UNTRACED, FoundImage, FoundImages, write_found
 from workspace.layouts import argilla_export
 from workspace.layouts.cells import Cells, Columns
 from workspace.layouts.pairs import pair_fields
@@ -33,7 +33,7 @@ def convert_sources(dataset: Dataset, sources: list[old.Source], progress: Progr
         for path in sorted((dataset.path / "rows" / before.folder).glob(PART_NAME)):
             rows = _convert_part(dataset, after, path, columns, links)
             pictures = (picture for row in rows if row.item for picture in row.item.pictures)
-            found |= {picture.name: FoundImage(picture.sha) for picture in pictures if picture.is_named}
+            found |= {picture.name: FoundImage(picture.sha, stamp=UNTRACED) for picture in pictures if picture.is_named}
             done += len(rows)
             progress(f"Upgrading {dataset.name}", done, total)
         write_found(dataset, after, found)

@@ -1,6 +1,7 @@
 """Finding the file that a row means by an image's name, and never a namesake of it."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
@@ -12,6 +13,7 @@ from workspace.sources.pictures import MissingImageError, is_url
 Parts = tuple[str, ...]
 
 NOT_FOUND = "was not found in the image folder"
+_SPLIT = re.compile(r"(train|val|valid|validation|dev|test)[\W\d_]*", re.IGNORECASE)
 
 
 class NamesakeError(MissingImageError):
@@ -47,16 +49,21 @@ class ImageFolder:
             # The longest ending first, so that train/1.jpg and val/1.jpg stay apart.
             for start in range(len(parts)):
                 if files := self._files_by_ending.get(parts[start:]):
-                    return self._choose(files, parts[:start], parts[start:])
+                    return self._choose(files, parts[:start], parts[start:], is_url(name))
         raise MissingImageError(NOT_FOUND)
 
-    def _choose(self, files: list[Parts], unmatched: Parts, ending: Parts) -> Path:
+    def _choose(self, files: list[Parts], unmatched: Parts, ending: Parts, is_address: bool) -> Path:
         """Of the files with an ending, the one that is meant, given the name's folders before that ending."""
         if not unmatched or unmatched[-1] == self._root.name:
             meant = [ending] if ending in files else files
+        elif self._has_rival(unmatched[-1], ending):
+            meant = []
+        elif ending in files:
+            meant = [ending]
         else:
-            # Folders of its own before the ending would be other than the name's.
-            meant = [ending] if ending in files and not self._has_rival(unmatched[-1], ending) else []
+            # Each has another folder than the name's. Only an address's can be just how its host is laid out.
+            is_telling = any(self._tell_apart(unmatched[-1], file[-len(ending) - 1]) for file in files)
+            meant = files if is_address and not is_telling else []
         if len(meant) != 1:
             raise NamesakeError([self._root.joinpath(*file) for file in files])
         if path := _file_inside(self._root, self._root.joinpath(*meant[0])):
@@ -66,6 +73,20 @@ class ImageFolder:
     def _has_rival(self, folder: str, ending: Parts) -> bool:
         """Whether the file could as well be another name's, or the name's own folder lies beside the given one."""
         return len(self._folders_before[ending]) > 1 or self._root.parent.joinpath(folder, *ending[:-1]).is_dir()
+
+    def _tell_apart(self, named: str, actual: str) -> bool:
+        """Whether two folders' names are of the kind that sets pictures apart."""
+        if _SPLIT.fullmatch(named) and _SPLIT.fullmatch(actual):
+            return True
+        return named in self._actual_folders or actual in self._named_folders
+
+    @cached_property
+    def _actual_folders(self) -> set[str]:
+        return {ending[0] for ending in self._files_by_ending if len(ending) > 1}
+
+    @cached_property
+    def _named_folders(self) -> set[str]:
+        return set().union(*self._folders_before.values())
 
     @cached_property
     def _files_by_ending(self) -> dict[Parts, list[Parts]]:

@@ -10,7 +10,7 @@ from workspace.model import Item, Json, Record, Store, Suggestion, Vote
 from workspace.model.basics import batched
 from workspace.stores import REVIEW_SUFFIX, review_location, store_at
 from workspace.sync.records import RecordMaker
-from workspace.sync.schema import VOTES_FIELD, review_schema
+from workspace.sync.schema import VOTES_FIELD, follow, review_schema
 from workspace.tasks import task_of
 
 BATCH_ITEMS = 100
@@ -22,7 +22,9 @@ def fill_review(fates: Fates, store: Store, disputed: Collection[str]) -> None:
     dataset, schema = fates.dataset, store.schema()
     dataset.manifest.review = review_location(dataset)
     review = store_at(dataset.home, dataset.name + REVIEW_SUFFIX, dataset.manifest.review)
-    if not review.locate():
+    if review.locate():
+        follow(review, review_schema(schema))
+    else:
         review.create(review_schema(schema))
     dataset.manifest.review.dataset_id = review.locate()
     dataset.save()

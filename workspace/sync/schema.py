@@ -59,21 +59,26 @@ def apply_schema(dataset: Dataset, store: Store, overlap: int | None = None) -> 
     if not found:
         store.create(wanted)
     elif overlap or wanted != manifest.schema:
-        applied = manifest.schema or wanted
-        _update(store, applied, wanted, overlap)
+        live = store.schema()
+        merged = merge_schemas(manifest.schema or wanted, wanted, live)
+        merged.overlap = overlap or live.overlap
+        _update(store, live, merged)
         if review := find_review_store(dataset):
-            _update(review, review_schema(applied), review_schema(wanted), None)
+            follow(review, review_schema(merged))
     manifest.schema, manifest.location.dataset_id = wanted, found or store.locate()
     dataset.save()
 
 
-def _update(store: Store, applied: Schema, wanted: Schema, overlap: int | None) -> None:
-    live = store.schema()
-    merged = replace(merge_schemas(applied, wanted, live), overlap=overlap or live.overlap)
+def follow(store: Store, schema: Schema) -> None:
+    """Give a dataset these settings, whatever it has."""
+    _update(store, store.schema(), schema)
+
+
+def _update(store: Store, live: Schema, wanted: Schema) -> None:
     # A vector whose size changed before any was stored has to be made anew.
-    sizes = {vector["name"]: vector["dimensions"] for vector in merged.vectors}
+    sizes = {vector["name"]: vector["dimensions"] for vector in wanted.vectors}
     lasting = replace(live, vectors=[v for v in live.vectors if sizes.get(v["name"]) == v["dimensions"]])
-    for before, after in ((live, lasting), (lasting, merged)):
+    for before, after in ((live, lasting), (lasting, wanted)):
         if before != after:
             store.update(before, after)
 
