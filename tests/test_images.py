@@ -12,8 +12,9 @@ from workspace import api, limits
 from workspace.enrich.images import inspect
 from workspace.home import Home
 from workspace.home.images import image_path
-from workspace.sources import pictures
-from workspace.sources.pictures import Downloader, MissingImageError, is_public
+from workspace.sources import download
+from workspace.sources.download import Downloader, is_public
+from workspace.sources.image_names import MissingImageError
 
 PHOTO = encoded(scene(7))
 
@@ -109,7 +110,7 @@ def test_a_download_goes_to_the_address_that_was_checked_and_so_does_each_redire
         socket, "getaddrinfo", lambda name, *a, **k: lookups.append(name) or resolve("127.0.0.1", *a, **k)
     )
     verdicts = iter([True, False])
-    monkeypatch.setattr(pictures, "is_public", lambda address: next(verdicts))
+    monkeypatch.setattr(download, "is_public", lambda address: next(verdicts))
     with pytest.raises(MissingImageError, match="private address"):
         Downloader(allow_private=False).read(url.replace("127.0.0.1", "photos.test") + "/moved")
     assert (lookups, dict(hits)) == (["photos.test", "127.0.0.1", "photos.test"], {"/moved": 1})

@@ -183,8 +183,8 @@ def settings_path(task: str) -> Path:
 def load_settings(path: Path) -> Settings:
     """Read a settings file. In the result, `guidelines` holds the text of the file that it names."""
     try:
-        # BaseLoader leaves every scalar as text, so that the labels `true` and `no` stay labels.
-        document = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        # The base loader leaves every scalar as text, so that the labels `true` and `no` stay labels.
+        document = yaml.load(path.read_bytes(), yaml.CBaseLoader)
         settings = msgspec.convert(document, Settings, strict=False)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error

@@ -6,13 +6,16 @@ from workspace.home import Home
 from workspace.home.dataset import Dataset
 from workspace.home.manifest import Location
 from workspace.model import Store
-from workspace.remote.store import RemoteStore
 
 REVIEW_SUFFIX = "-review"
 
 
 def store_at(home: Home, name: str, location: Location) -> Store:
-    return RemoteStore(name, location) if location.api_url else LocalStore(home, name, location)
+    if not location.api_url:
+        return LocalStore(home, name, location)
+    from workspace.remote.store import RemoteStore  # its HTTP client takes a tenth of a second to import
+
+    return RemoteStore(home, name, location)
 
 
 def open_store(dataset: Dataset) -> Store:

@@ -14,7 +14,7 @@ from workspace.home.dataset import NAME, Dataset, remove_leftovers
 from workspace.home.manifest import Location, Manifest
 from workspace.intake.sources import Intake, IntakeOptions
 from workspace.model import Progress
-from workspace.remote.client import configured_url
+from workspace.remote import configured_url
 from workspace.settings import Settings
 from workspace.stores import store_at
 from workspace.sync.schema import wanted_schema

@@ -21,7 +21,7 @@ from workspace.intake.sources import Intake, IntakeOptions
 from workspace.judging.votes import read_votes
 from workspace.layouts.reader import RowReader
 from workspace.model import Progress, Store, silent
-from workspace.remote.client import configured_url
+from workspace.remote import configured_url
 from workspace.settings import Settings
 from workspace.sources import open_source
 from workspace.sources.source import Source

@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
 
 from workspace.embedded import accounts, bulk, index, removals
 from workspace.embedded.database import connect, in_turns, insert, now, scalar, transaction, update
@@ -146,7 +145,7 @@ class LocalStore:
     def tally(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT status, sum(count) FROM ws_counts WHERE d = ? GROUP BY 1", [self._d]))
 
-    def image_url(self, sha: str, path: Path) -> str:
+    def image_url(self, sha: str) -> str:
         return f"/pictures/{sha}/{self._home.image_token(sha)}"
 
     def rank(self, ranks: Mapping[str, float]) -> None:

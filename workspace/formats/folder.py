@@ -1,5 +1,6 @@
 """An export's folder: it appears whole or not at all, and replaces nothing but an earlier export."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -51,8 +52,15 @@ def appearing_whole(out: Path, home: Home, overwrite: bool) -> Iterator[Path]:
 
 def _contents(folder: Path) -> list[str]:
     """The files, links and empty folders in a folder, by their paths in it."""
-    paths = [path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir() or not any(path.iterdir())]
-    return [path.relative_to(folder).as_posix() for path in paths]
+    contents = []
+    for parent, folders, files in os.walk(folder):
+        inner = Path(parent).relative_to(folder)
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        prefix = f"{inner.as_posix()}/" if inner.parts else ""
+        contents += [prefix + name for name in (*files, *links)]
+        if inner.parts and not folders and not files:
+            contents.append(inner.as_posix())
+    return contents
 
 
 def _own_files(folder: Path) -> set[str]:

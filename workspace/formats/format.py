@@ -67,7 +67,7 @@ class Format(ExitStack):
         self.context = context
         self._shards: dict[str, Shards] = {}
         self._files: dict[str, IO[bytes]] = {}
-        self._copied: set[str] = set()
+        self._copied: set[str] = set()  # the images, and the folders made for them
 
     @staticmethod
     def can_hold(task: Task) -> bool:
@@ -105,10 +105,15 @@ class Format(ExitStack):
             path = f"images/{picture.sha[:2]}/{picture.sha[2:32]}.{facts.format.lower().replace('jpeg', 'jpg')}"
             if path not in self._copied:
                 self._copied.add(path)
-                (self.context.folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (self.context.folder / path).write_bytes(self.context.read_image(picture.sha, facts.size))
+                self._copy(picture.sha, facts.size, self.context.folder / path)
             paths.append(path)
         return paths
+
+    def _copy(self, sha: str, size: int, path: Path) -> None:
+        if sha[:2] not in self._copied:
+            self._copied.add(sha[:2])
+            path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(self.context.read_image(sha, size))
 
     def example(self, kept: Kept, reserved: tuple[str, ...] = (IMAGE_TAG,)) -> Example:
         """A row as trainers take it, with exactly one tag in its prompt for each image.

@@ -1,5 +1,6 @@
 """Original images by content hash, with what decoding each one showed."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
@@ -56,7 +57,8 @@ class Images:
 
     def read(self, sha: str, size: int) -> bytes:
         try:
-            content = self.path(sha).read_bytes()
+            with open(self._name(sha), "rb", buffering=0) as file:  # noqa: PTH123
+                content = file.read()
         except FileNotFoundError:
             content = b""
         if len(content) != size:
@@ -69,8 +71,12 @@ class Images:
         for sha in shas:
             self.path(sha).unlink(missing_ok=True)
 
+    def _name(self, sha: str) -> str:
+        """The path as text. Making a `Path` takes longer than reading a small image does."""
+        return f"{self.home.images}/{sha[:2]}/{sha}"
+
     def _size(self, sha: str) -> int | None:
         try:
-            return self.path(sha).stat().st_size
+            return os.stat(self._name(sha)).st_size  # noqa: PTH116
         except FileNotFoundError:
             return None

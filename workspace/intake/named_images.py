@@ -2,9 +2,11 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -18,8 +20,10 @@ from workspace.home.own_files import FOUND_PICTURES
 from workspace.intake.rows import store_images
 from workspace.model import Progress
 from workspace.model.basics import counting
-from workspace.sources.image_names import ImageFolder, NamesakeError, beside
-from workspace.sources.pictures import Downloader, MissingImageError, is_url
+from workspace.sources.image_names import ImageFolder, MissingImageError, NamesakeError, beside, is_url
+
+if TYPE_CHECKING:
+    from workspace.sources.download import Downloader
 
 CONCURRENT_FETCHES = 8
 # In place of a stamp, for an image that was found without a note of where.
@@ -64,7 +68,7 @@ class ImageSearch:
     """The searches of one push."""
 
     images: Images
-    downloader: Downloader
+    allow_private_urls: bool
     workers: Workers
     progress: Progress
     # Why images were not found, with how many each.
@@ -73,7 +77,7 @@ class ImageSearch:
     def run(self, known: FoundImages, places: Places) -> FoundImages:
         """Look again for each name, and keep the images. One that is no longer there stays as it was found."""
         whole = self.images.whole({image.sha for image in known.values()})
-        search = _Search(known, whole, places, self.downloader)
+        search = _Search(known, whole, places, self._download)
         due = [name for name in known if not search.is_settled(name)]
         found = dict(known)
 
@@ -91,13 +95,22 @@ class ImageSearch:
             store_images(self.images, contents(), self.workers)
         return found
 
+    def _download(self, url: str) -> bytes:
+        return self._downloader.read(url)
+
+    @cached_property
+    def _downloader(self) -> "Downloader":
+        from workspace.sources.download import Downloader  # its HTTP client takes a tenth of a second to import
+
+        return Downloader(self.allow_private_urls)
+
 
 class _Search:
-    def __init__(self, known: FoundImages, whole: set[str], places: Places, downloader: Downloader) -> None:
+    def __init__(self, known: FoundImages, whole: set[str], places: Places, download: Callable[[str], bytes]) -> None:
         self._known = known
         self._whole = whole
         self._places = places
-        self._downloader = downloader
+        self._download = download
         self._folder = ImageFolder(places.folder, known) if places.folder else None
 
     def is_settled(self, name: str) -> bool:
@@ -117,7 +130,7 @@ class _Search:
         try:
             path = self._locate(name)
             stamp = _stamp(path) if path else ""
-            content = _read(path) if path else self._downloader.read(name)
+            content = _read(path) if path else self._download(name)
         except NamesakeError as error:
             return FoundImage() if _is_one_of(known, error.files) and not is_url(name) else known, str(error)
         except MissingImageError as error:

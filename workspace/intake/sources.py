@@ -1,5 +1,7 @@
 """One push's changes to a dataset's list of sources. A source's new version replaces the old."""
 
+import dataclasses
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -20,7 +22,6 @@ from workspace.layouts.reader import reading
 from workspace.model import Progress, Reading
 from workspace.signals.stored import ARRIVAL, INTERNAL
 from workspace.sources.image_names import file_name
-from workspace.sources.pictures import Downloader
 from workspace.sources.room import check_room
 from workspace.sources.source import Source
 
@@ -43,7 +44,7 @@ class Intake:
         self._progress = progress
         self._reading = reading(dataset.settings)
         self._sources = list(dataset.manifest.sources)
-        self._search = ImageSearch(dataset.images, Downloader(options.allow_private_urls), workers, progress)
+        self._search = ImageSearch(dataset.images, options.allow_private_urls, workers, progress)
         self.missing_images = self._search.failures
         self.replaced_images = 0
         self.withdrawn_rows = 0
@@ -88,7 +89,7 @@ class Intake:
         for stored in self._sources:
             if stored.is_current and stored.signature == signature:
                 known = self._found_before(stored, source)
-                trial = ImageSearch(self._dataset.images, self._search.downloader, self._workers, self._progress)
+                trial = dataclasses.replace(self._search, failures=Counter())
                 if not self._count_replaced(known, trial.run(known, Places(self._options.images, source.folder))):
                     return stored
         return None

@@ -15,7 +15,7 @@ from workspace.layouts.layout import Layout, item_id
 from workspace.model import Data, Field, Item, Json, Picture, Pictures, Record, Row, Schema, Suggestion, Text
 from workspace.model.votes import comparable
 from workspace.settings import Settings
-from workspace.sources.pictures import is_url
+from workspace.sources.image_names import is_url
 from workspace.sources.source import Source
 
 # The field that holds the images which the record's own fields link to.

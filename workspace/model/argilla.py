@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
-from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
@@ -145,7 +144,7 @@ class Store(Protocol):
     def tally(self) -> dict[str, int]:
         """Records that are `pending` and `completed`, and responses by status."""
 
-    def image_url(self, sha: str, path: Path) -> str: ...
+    def image_url(self, sha: str) -> str: ...
 
     def rank(self, ranks: Mapping[str, float]) -> None:
         """Order the queue, lowest first. Records that are not named rank 0."""

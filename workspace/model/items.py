@@ -125,8 +125,8 @@ class Item(Struct, omit_defaults=True, gc=False):
 
     @property
     def questions(self) -> list[str]:
-        """What the user said, turn by turn."""
-        messages = self.history + self.candidates[0].messages if self.candidates else self.history
+        """What the user said, turn by turn. Candidates that share no history are whole conversations."""
+        messages = self.history or [message for first in self.candidates[:1] for message in first.messages]
         return [message.content for message in messages if message.role == "user"]
 
     @property
@@ -141,10 +141,11 @@ class Item(Struct, omit_defaults=True, gc=False):
     @property
     def preferred_answer(self) -> str:
         """The answer that a trainer would learn from, or "" where the source prefers none."""
-        side = preferred_side(self.labels) if len(self.candidates) == 2 else 0
-        if side is None or not self.candidates:
+        candidates = self.candidates
+        side = preferred_side(self.labels) if len(candidates) == 2 else 0
+        if side is None or not candidates:
             return ""
-        return _said_by_assistant(self.candidates[side].messages)
+        return _said_by_assistant(candidates[side].messages)
 
     @property
     def captions(self) -> list[str]:
@@ -175,4 +176,6 @@ def answers_field(answers: Iterable[str]) -> Candidates:
 
 
 def _said_by_assistant(messages: list[Message]) -> str:
+    if len(messages) == 1:
+        return messages[0].content
     return "\n\n".join([message.content for message in messages if message.role == "assistant"])

@@ -8,6 +8,7 @@ import msgspec
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
 from workspace.errors import InputError, WorkspaceError
+from workspace.remote import configured_url
 
 ATTEMPTS = 7
 BACKOFF_SECONDS = 0.5
@@ -33,12 +34,6 @@ class _TransientError(Exception):
         super().__init__(cause)
         self.status = status
         self.retry_after = float(retry_after) if retry_after.isdecimal() else 0.0
-
-
-def configured_url() -> str:
-    if url := os.environ.get("ARGILLA_API_URL", "").strip().rstrip("/"):
-        return url
-    raise InputError("--remote needs a server. Set ARGILLA_API_URL and ARGILLA_API_KEY.")
 
 
 class Client:

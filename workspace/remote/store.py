@@ -15,6 +15,8 @@ from workspace import limits
 from workspace.enrich.images import data_url, preview
 from workspace.enrich.workers import threads
 from workspace.errors import InputError, WorkspaceError
+from workspace.home import Home
+from workspace.home.images import image_path
 from workspace.home.manifest import Location
 from workspace.model import Json, Record, Response, Schema, changed_parts, imported_username
 from workspace.model.argilla import PART_KEYS
@@ -31,7 +33,8 @@ PATHS = {"fields": "fields", "questions": "questions", "metadata": "metadata-pro
 class RemoteStore:
     """A `Store` that uses the REST API."""
 
-    def __init__(self, name: str, location: Location) -> None:
+    def __init__(self, home: Home, name: str, location: Location) -> None:
+        self._home = home
         self._client = Client(str(location.api_url))
         self._name = name
         self._workspace = location.workspace
@@ -134,8 +137,8 @@ class RemoteStore:
             counts.update(user["completed"])
         return dict(counts)
 
-    def image_url(self, sha: str, path: Path) -> str:
-        return _inline_preview(path)
+    def image_url(self, sha: str) -> str:
+        return _inline_preview(image_path(self._home, sha))
 
     def rank(self, ranks: Mapping[str, float]) -> None:
         """Another server orders its own queue."""

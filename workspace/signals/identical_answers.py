@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from workspace.signals.signal import Signal, Subject
 from workspace.signals.text_faults import squeezed
 
+OPENING = 40
+
 
 def _find(subject: Subject) -> Iterator[str]:
-    answers = subject.answers
-    if len(answers) == 2 and squeezed(answers[0]) == squeezed(answers[1]):
+    if len(subject.answers) != 2:
+        return
+    first, second = subject.answers
+    # Nearly all pairs differ at once.
+    shorter, longer = sorted((squeezed(first[:OPENING]), squeezed(second[:OPENING])), key=len)
+    if longer.startswith(shorter) and squeezed(first) == squeezed(second):
         yield "the two answers are the same"
 
 

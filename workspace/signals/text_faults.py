@@ -10,7 +10,7 @@ _PLACEHOLDER_DOMAIN = re.compile(
     r"|.*\.(example|test|invalid|local|localhost|png|jpe?g|gif|svg|webp)",
     re.I,
 )
-_THREE_DIGITS = re.compile(r"\d\d\d")
+_THREE_DIGITS = re.compile("[0-9][0-9][0-9]")
 _PHONE = re.compile(
     r"""(?<![\w.+/-])(?:
         \+[1-9]\d{0,2}[ .-]?(?:\(\d{1,4}\)[ .-]?)?\d{1,4}(?:[ -]?\d{2,4}){2,4}      # international
@@ -22,7 +22,8 @@ _PHONE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _PLACEHOLDER_DIGITS = re.compile(r"1234567|(\d)\1{6}")
-_KEY_PREFIXES = ("sk-", "k_live_", "AKIA", "ghp_", "gho_", "github_pat_", "hf_", "xox", "AIza", "PRIVATE KEY")
+# Every key holds one of these, and most texts none.
+_KEY_MARKS = ("sk-", "_", "AKIA", "xox", "AIza", "PRIVATE KEY")
 _KEY = re.compile(
     r"\b(?:sk-[\w-]{20,200}|[sr]k_live_\w{20,200}|AKIA[0-9A-Z]{16}|gh[po]_\w{30,200}|github_pat_\w{30,200}"
     r"|hf_[a-zA-Z0-9]{30,200}|xox[abpr]-[\w-]{20,200}|AIza[\w-]{35})|PRIVATE KEY-----\s{1,4}[\w+/]{40}",
@@ -37,15 +38,25 @@ _NOT_PROSE = re.compile(r"\s{4}|\s*(?:[-*•#>|]|\d+[.)])|.*(?:[=_{}\\]|://)")
 
 def personal_data(text: str) -> Iterator[str]:
     """The kinds of real-looking personal data in a text. Placeholders such as name@example.com do not count."""
-    addresses = _EMAIL.findall(text) if "@" in text else []
-    if any(not (_PLACEHOLDER_NAME.fullmatch(name) or _PLACEHOLDER_DOMAIN.fullmatch(host)) for name, host in addresses):
+    if "@" in text and any(_is_real_address(*parts) for parts in _EMAIL.findall(text)):
         yield "an e-mail address"
-    numbers = (re.sub(r"\D", "", match[0]) for match in _PHONE.finditer(text)) if _THREE_DIGITS.search(text) else ()
-    if any(10 <= len(digits) <= 15 and not _PLACEHOLDER_DIGITS.search(digits) for digits in numbers):
+    if _THREE_DIGITS.search(text) and any(_is_real_number(match[0]) for match in _PHONE.finditer(text)):
         yield "a phone number"
-    keys = _KEY.findall(text) if any(prefix in text for prefix in _KEY_PREFIXES) else []
-    if any(len(set(key)) > 10 and not _PLACEHOLDER_KEY.search(key) for key in keys):
+    if any(map(text.__contains__, _KEY_MARKS)) and any(map(_is_real_key, _KEY.findall(text))):
         yield "a secret key"
+
+
+def _is_real_address(name: str, host: str) -> bool:
+    return not _PLACEHOLDER_NAME.fullmatch(name) and not _PLACEHOLDER_DOMAIN.fullmatch(host)
+
+
+def _is_real_number(written: str) -> bool:
+    digits = re.sub(r"\D", "", written)
+    return 10 <= len(digits) <= 15 and not _PLACEHOLDER_DIGITS.search(digits)
+
+
+def _is_real_key(key: str) -> bool:
+    return len(set(key)) > 10 and not _PLACEHOLDER_KEY.search(key)
 
 
 def repeated_share(text: str) -> float:

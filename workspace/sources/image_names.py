@@ -8,12 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
-from workspace.sources.pictures import MissingImageError, is_url
-
 Parts = tuple[str, ...]
 
 NOT_FOUND = "was not found in the image folder"
 _SPLIT = re.compile(r"(train|val|valid|validation|dev|test)[\W\d_]*", re.IGNORECASE)
+
+
+class MissingImageError(Exception):
+    """Says why, as the end of a sentence that starts with the image's name."""
 
 
 class NamesakeError(MissingImageError):
@@ -22,6 +24,10 @@ class NamesakeError(MissingImageError):
     def __init__(self, files: list[Path]) -> None:
         super().__init__("has only namesakes in the image folder, which could be other pictures")
         self.files = files
+
+
+def is_url(name: str) -> bool:
+    return name[:8].lower().startswith(("http://", "https://"))
 
 
 def file_name(name: str) -> str:

@@ -87,7 +87,7 @@ class RecordMaker:
             return ShownImage(problem=f"Image missing: {picture.short_name or 'the row has none'}")
         if facts.problem:
             return ShownImage(problem=f"Image broken: {picture.short_name or 'it'} {facts.problem}")
-        return ShownImage(self._store.image_url(picture.sha, self._dataset.images.path(picture.sha)))
+        return ShownImage(self._store.image_url(picture.sha))
 
     def _notices(self, item_id: str) -> list[str]:
         items = self._dataset.items

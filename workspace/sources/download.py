@@ -12,6 +12,7 @@ import httpx
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
 from workspace import limits
+from workspace.sources.image_names import MissingImageError
 
 ATTEMPTS = 3
 REDIRECTS = 5
@@ -19,16 +20,8 @@ REDIRECTS = 5
 HOST_FAILURES = 12
 
 
-class MissingImageError(Exception):
-    """Says why, as the end of a sentence that starts with the image's name."""
-
-
 class _TransientError(MissingImageError):
     pass
-
-
-def is_url(name: str) -> bool:
-    return name[:8].lower().startswith(("http://", "https://"))
 
 
 class Downloader:
