@@ -1,18 +1,25 @@
 """The README, the docs, the wheel and the deployment files."""
 
+import ast
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import click
 import httpx
 import msgspec
 import pytest
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
 
 from harness import servers
 from tests.support import ROOT, run, table
@@ -23,6 +30,7 @@ from workspace.model import REASONS
 from workspace.settings import TASKS, Settings
 
 DOCS = {path.name: path.read_text() for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 
 
 def blocks(page, language):
@@ -128,6 +136,55 @@ def test_the_job_runs_installed_outside_the_checkout(kind, tmp_path, monkeypatch
     with servers.ours(home, python=python) as server:
         assert server.dataset_id("vision-mix-sample")
     assert all(table(task) for task in TASKS)
+
+
+def imported_modules():
+    for path in (ROOT / "workspace").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module
+
+
+def test_every_package_that_is_imported_is_declared_and_pinned():
+    requirements = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["ray"]
+    declared = {canonicalize_name(Requirement(line).name) for line in requirements}
+    providers = packages_distributions()
+    modules = {name.partition(".")[0] for name in imported_modules()} - sys.stdlib_module_names - {"workspace"}
+    assert [name for name in modules if declared.isdisjoint(map(canonicalize_name, providers[name]))] == []
+    pinned = re.findall(r"^([\w.-]+)==", (ROOT / "constraints.txt").read_text(), re.MULTILINE)
+    assert declared - set(map(canonicalize_name, pinned)) == set()
+
+
+def python_of_version(path, version):
+    """A command that reports another version, and marks the environment that it is asked to make."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        f"""#!/bin/sh
+if [ "$1" = -c ]; then exec {sys.executable} -S -c "import sys; sys.version_info = {version}; $2"; fi
+/bin/mkdir -p .venv/bin && echo {path.name} > .venv/bin/python
+"""
+    )
+    path.chmod(0o755)
+
+
+def make(target, path):
+    command = [shutil.which("make"), "-f", ROOT / "Makefile", target]
+    return subprocess.run(command, env={"PATH": path}, capture_output=True, text=True)
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+@pytest.mark.parametrize("minor", [10, 11, 13, 14])
+def test_make_takes_just_the_pythons_that_the_package_does(minor, tmp_path):
+    python_of_version(tmp_path / "bin/python3", (3, minor, 0))
+    done = make(".venv/bin/python", tmp_path / "bin")
+    assert (done.returncode == 0) == (f"3.{minor}.0" in SpecifierSet(PROJECT["requires-python"])) == (minor in (11, 13))
+    if done.returncode:
+        assert "needs Python 3.11 to 3.13" in done.stderr
+        python_of_version(tmp_path / "bin/python3.12", (3, 12, 0))
+        make(".venv/bin/python", tmp_path / "bin")
+        assert Path(".venv/bin/python").read_text() == "python3.12\n"
 
 
 def test_the_compose_file_is_valid_and_closed_by_default():
