@@ -177,9 +177,9 @@ def test_an_image_folders_cells_stay_text_and_an_absent_picture_is_no_other_file
     assert reasons(exported("vision-mix")[1]) == {"image-missing": 2}
 
 
-def test_a_replaced_picture_makes_a_new_version_of_an_image_folder():
+def test_an_image_folder_is_one_source_until_a_picture_is_replaced():
     image_folder()
-    api.push("vision-mix", "set", vectors=False)
+    assert [api.push("vision-mix", source, vectors=False).rows for source in ("set", "set/train")] == [1, 1]
     Path("set/train/a.jpg").write_bytes(PHOTOS[1])
     api.push("vision-mix", "set", vectors=False)
     assert PHOTOS[1] in [row["image"]["bytes"] for row in exported("vision-mix")[0]]

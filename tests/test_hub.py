@@ -99,6 +99,9 @@ def test_an_image_folder_is_read_whatever_its_card_counts_and_only_as_far_as_the
     images = [row["image"] for row in exported("visit-bench", subset="all")[0]]
     assert [image["bytes"] for image in images] == [files[f"test/{image['path']}"] for image in images]
     assert len(hub.downloads) == len(set(hub.downloads)) == 72
+    # The Hub's cache is a downloaded folder too, of links.
+    push("visit-bench", next(Path("hub-cache/hub").glob("*/snapshots/*")), "--name", "cached")
+    assert items("cached") == items("visit-bench")
 
 
 def test_a_limit_fetches_only_the_shards_that_it_reaches(hub):

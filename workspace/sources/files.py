@@ -1,5 +1,6 @@
 """A file or a folder on this machine."""
 
+import posixpath
 from collections.abc import Collection, Iterable
 from functools import partial
 from pathlib import Path
@@ -40,11 +41,13 @@ def open_folder(path: Path, known_columns: Collection[str], config: str | None, 
     if "file_name" in known_columns and not any("/" in name for name in selection.files):
         selection.is_image_folder = False
     images = images_beside(tree, selection.files) if selection.is_image_folder else []
+    # From the metadata's folder, so that the split's own folder is the same source as its parent.
+    names = [posixpath.relpath(name, posixpath.dirname(selection.files[0]) or ".") for name in images]
     resolved, part = path.resolve(), [name for name in (config, split) if name]
     return Source(
         key=" ".join([str(resolved), *part]),
         label="/".join([resolved.name, *part]),
-        signature=_signature(map(tree.fetch, selection.files + images), names=images),
+        signature=_signature(map(tree.fetch, selection.files + images), names),
         batches=partial(selection.read, tree, known_columns),
         total=_row_count([tree.fetch(name) for name in selection.files]),
         config=config,
