@@ -3,14 +3,18 @@ PYTHON ?= python3.11 python3.12 python3.13 python3 python
 IS_SUPPORTED := -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] < (3, 14))'
 BIN := .venv/bin
 
-.PHONY: demo test lint cpu-torch
+.PHONY: demo test test-fast lint cpu-torch
 .NOTPARALLEL:
 
 demo: .venv/installed
 	$(BIN)/python -m workspace.push --serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+# With no server, browser, model or public data.
+test-fast: .venv/installed-dev
+	$(BIN)/pytest -n 2 -m "not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

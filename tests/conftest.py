@@ -112,3 +112,17 @@ def arena_file(shared, tmp_path_factory):
         return path
 
     return build
+
+
+SLOW_FIXTURES = {"site", "stock", "either", "browser", "shared", "hub", "small_disk", "quiet_ray"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+        # One worker takes all the tests that need stock Argilla, so that it starts once.
+        parameters = getattr(getattr(item, "callspec", None), "params", {})
+        if "_stock_site" in item.fixturenames or parameters.get("either") == "stock":
+            item.add_marker(pytest.mark.xdist_group("stock"))

@@ -22,6 +22,10 @@ class _Progress:
         self._logged = 0.0
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if done == 0 and total is None:  # an announcement, which has nothing to count
+            self.end()
+            click.echo(f"{stage}...", err=True)
+            return
         if stage != self._stage:
             self.end()
             self._stage = stage

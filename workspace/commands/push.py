@@ -30,7 +30,7 @@ from workspace.sync.refresh import refresh, refresh_with_vectors
 
 
 @dataclass(frozen=True)
-class _Options:
+class PushOptions:
     overlap: int | None
     workspace: str | None
     vectors: bool
@@ -80,8 +80,8 @@ def push(
         names = [settings.source.dataset]
     if append and not names:
         raise InputError("--append keeps the rows of a source's earlier versions. Give that source too.")
-    options = _Options(overlap, workspace, vectors, remote, intake, trust_answers, ray)
-    return _push(opened, name, recipe, open_sources(settings, names, config, split), options, progress)
+    options = PushOptions(overlap, workspace, vectors, remote, intake, trust_answers, ray)
+    return push_sources(opened, name, recipe, open_sources(settings, names, config, split), options, progress)
 
 
 def push_sample(
@@ -96,8 +96,10 @@ def push_sample(
     progress: Progress = silent,
 ) -> PushResult:
     """Push a task's small built-in sample, by default as `TASK-sample`."""
-    recipe, options = read_recipe(task), _Options(overlap, workspace, vectors, remote, is_sample=True)
-    return _push(open_home(home, progress), name or f"{task}-sample", recipe, [sample.source(task)], options, progress)
+    recipe, options = read_recipe(task), PushOptions(overlap, workspace, vectors, remote, is_sample=True)
+    return push_sources(
+        open_home(home, progress), name or f"{task}-sample", recipe, [sample.source(task)], options, progress
+    )
 
 
 def image_folder(images: str | Path | None) -> Path | None:
@@ -112,9 +114,10 @@ def open_sources(settings: Settings, names: Sequence[str], config: str | None, s
     return [open_source(name, known, *settings.config_and_split(name, config, split)) for name in names]
 
 
-def _push(
-    home: Home, name: str, recipe: Recipe, sources: Sequence[Source], options: _Options, progress: Progress
+def push_sources(
+    home: Home, name: str, recipe: Recipe, sources: Sequence[Source], options: PushOptions, progress: Progress
 ) -> PushResult:
+    """The steps of every push."""
     if not NAME.fullmatch(name):
         raise InputError(
             f"{name!r} cannot be a dataset's name. Give --name with up to 80 letters, digits, dots and hyphens."
@@ -151,7 +154,7 @@ def _settings_for(dataset: Dataset | None, recipe: Recipe) -> Settings:
     return recipe.settings
 
 
-def _take_settings(dataset: Dataset, recipe: Recipe, options: _Options, has_sources: bool) -> Settings:
+def _take_settings(dataset: Dataset, recipe: Recipe, options: PushOptions, has_sources: bool) -> Settings:
     """Give the dataset the settings of this push, and return those that it had."""
     manifest, before = dataset.manifest, dataset.settings
     stays_a_sample = manifest.sample and (options.is_sample or not has_sources)
@@ -174,7 +177,7 @@ def _awaits_default_source(dataset: Dataset | None, settings: Settings) -> bool:
     return any(source.key.startswith(f"hf://{settings.source.dataset}/") for source in cut_off)
 
 
-def _open_or_start(home: Home, name: str, settings: Settings, options: _Options) -> Dataset:
+def _open_or_start(home: Home, name: str, settings: Settings, options: PushOptions) -> Dataset:
     dataset = Dataset.find(home, name)
     if dataset is None:
         location = Location(options.workspace or DEFAULT_WORKSPACE, configured_url() if options.remote else None)

@@ -126,7 +126,7 @@ class Cells:
         if value is None:
             raise self.error(role, "has no value")
         try:
-            return msgspec.convert(_parse(value) if isinstance(value, str) else value, kind, strict=False)
+            return msgspec.convert(parse_nested(value) if isinstance(value, str) else value, kind, strict=False)
         except msgspec.ValidationError as error:
             raise self.error(role, f"does not have the expected shape ({error})") from None
         except InvalidRowError as error:
@@ -142,7 +142,7 @@ class Cells:
         entries = [entry for entry in value if not _absent(entry)] if isinstance(value, list) else [value]
         if len(entries) > limits.IMAGES_IN_ROW:
             raise self.error(role, f"has more than the limit of {limits.IMAGES_IN_ROW} images")
-        pictures = [self._picture(role, entry) for entry in entries or [None]]
+        pictures = [self.picture(role, entry) for entry in entries or [None]]
         if not isinstance(self.get(role), str | None) or self.images:
             self.row[self.column(role)] = "\n".join(picture.name for picture in pictures)
         return pictures
@@ -150,7 +150,7 @@ class Cells:
     def error(self, role: str, problem: str) -> InvalidRowError:
         return InvalidRowError(f"`{self.column(role) if role in self._roles else role}` {problem}")
 
-    def _picture(self, role: str, entry: Any) -> Picture:
+    def picture(self, role: str, entry: Any) -> Picture:
         name, content = (entry.get("path"), entry.get("bytes")) if isinstance(entry, dict) else (entry, None)
         if isinstance(name, bytes):
             name, content = None, name
@@ -175,7 +175,8 @@ def embedded_images(markup: str) -> list[str]:
     return [markdown or html.unescape(tag) for markdown, tag in _EMBEDDED_IMAGE.findall(markup)]
 
 
-def _parse(text: str) -> Any:
+def parse_nested(text: str) -> Any:
+    """A list or mapping from JSON, or as Python prints it."""
     try:
         return parse_json(text.strip())
     except InvalidRowError as not_json:

@@ -8,6 +8,7 @@ from workspace.model import Store
 from workspace.model.votes import disagree
 from workspace.signals import edited
 from workspace.signals.stored import read_audit
+from workspace.sync.battle_order import battle_ranks
 
 # Lower comes first. Likely errors lie between HALF_ANSWERED and 0, and everything else is 0.
 AUDIT, EDITED, FLAGGED, MODEL_DISAGREES, HALF_ANSWERED, DROPPED_ANYWAY = -4.0, -2.5, -2.0, -1.5, -1.0, 1.0
@@ -32,6 +33,7 @@ def rank_queue(fates: Fates, store: Store) -> None:
         # Finishing an item that has some of its answers comes before starting another.
         ranks[item_id] = HALF_ANSWERED if item_id in fates.votes.answered else -float(risks[position])
 
+    ranks |= battle_ranks(fates)
     sample = read_audit(fates.dataset)
     store.rank(ranks | {item_id: AUDIT + draw.position / len(sample) for item_id, draw in sample.items()})
 

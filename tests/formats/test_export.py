@@ -194,7 +194,7 @@ def test_the_real_trainer_takes_the_export(task, format, variable):
         pytest.skip(f"set {variable} to the Python of an environment that has the trainer")
     api.push_sample(task, vectors=False)
     result = api.export(f"{task}-sample", "out", format=format)
-    script = ROOT / "tests" / "trainers" / f"run_{format.replace('-', '_')}.py"
+    script = ROOT / "tests" / "formats" / "trainers" / f"run_{format.replace('-', '_')}.py"
     done = subprocess.run(
         [python, script, result.path], stdout=subprocess.PIPE, stderr=sys.stderr, text=True, check=True
     )
