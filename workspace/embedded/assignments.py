@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Collection
 
-from workspace.embedded import accounts, bulk
+from workspace.embedded import accounts, bulk, routing
 from workspace.embedded.database import as_json, in_turns, scalar, transaction
 from workspace.errors import InputError
 
@@ -28,4 +28,8 @@ def assign(db: sqlite3.Connection, dataset_id: str, username: str, item_ids: Col
                 """,
                 [user, as_json([record for group in some for record in group])],
             )
-    return scalar(db, "SELECT count(*) FROM ws_assignments WHERE d = ? AND user_id = ?", d, user)
+    assigned = scalar(db, "SELECT count(*) FROM ws_assignments WHERE d = ? AND user_id = ?", d, user)
+    if assigned:
+        with transaction(db):
+            routing.make_way_for_assigned(db, d, user)
+    return assigned

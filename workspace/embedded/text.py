@@ -71,11 +71,16 @@ def parse_query(query: str) -> Expression | None:
         else:
             operand = _phrase(phrase or re.sub(r"~\d*$", "", word), prefix=word.endswith("*"))
         if operand:
-            operand = operand.negate() if negated else operand
-            so_far = operand if so_far is None else so_far.either(operand) if alternative else so_far.both(operand)
+            so_far = _joined(so_far, operand.negate() if negated else operand, alternative)
             alternative = False
         negated = False
     return so_far
+
+
+def _joined(so_far: Expression | None, operand: Expression, alternative: bool) -> Expression:
+    if so_far is None:
+        return operand
+    return so_far.either(operand) if alternative else so_far.both(operand)
 
 
 def _phrase(words: str, prefix: bool) -> Expression | None:

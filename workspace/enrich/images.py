@@ -5,8 +5,10 @@ import io
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from workspace import limits
@@ -16,6 +18,8 @@ from workspace.model import ImageFacts
 # Pillow knows many more, some through outside programs; these are the ones that datasets hold.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 FINGERPRINT_SIDE = 32
+PNG_DEPTH_BYTE = 24
+PALE = 224  # of 255: a shade that is hard to see on white
 
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 _TOO_MANY_PIXELS = f"has more than the limit of {limits.IMAGE_PIXELS:,} pixels"
@@ -57,7 +61,7 @@ def preview(path: Path, side: int, quality: int = 70) -> bytes:
         with Image.open(path, formats=FORMATS) as image:
             scale = min(1, side / max(image.size))
             image.draft("RGB", (int(image.width * scale) or 1, int(image.height * scale) or 1))
-            small = _as_seen(image).convert("RGB")
+            small = _visible(image, _is_deep(image, path)).convert("RGB")
     except OSError as error:
         raise WorkspaceError(f"{path} was lost or damaged in the home. Push its source again to repair it.") from error
     small.thumbnail((side, side))
@@ -67,18 +71,50 @@ def preview(path: Path, side: int, quality: int = 70) -> bytes:
 
 
 def browser_ready(path: Path) -> tuple[bytes, str]:
-    """An image's own bytes with their true media type, which its name often is not. Browsers do not show TIFF."""
+    """An image's own bytes with their true media type, which its name often is not.
+
+    Browsers do not show TIFF, and show a 16-bit image nearly black unless it uses all 16 bits. Those are converted.
+    """
     with Image.open(path, formats=FORMATS) as image:
         kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
-    return (preview(path, 4096, 90), "image/jpeg") if kind == "tiff" else (path.read_bytes(), f"image/{kind}")
+        needs_converting = kind == "tiff" or _is_deep(image, path)
+    return (preview(path, 4096, 90), "image/jpeg") if needs_converting else (path.read_bytes(), f"image/{kind}")
 
 
 def data_url(content: bytes, kind: str = "JPEG") -> str:
     return f"data:image/{kind.lower()};base64,{base64.b64encode(content).decode()}"
 
 
+def _is_deep(image: Image.Image, path: Path) -> bool:
+    """Whether it has more than 8 bits a channel. Pillow opens a colour PNG as 8 bits, so its header is asked."""
+    if image.format == "PNG":
+        with path.open("rb") as file:
+            return file.read(PNG_DEPTH_BYTE + 1)[-1] == 16
+    return image.mode.startswith(("I", "F"))
+
+
+def _visible(image: Image.Image, is_deep: bool) -> Image.Image:
+    """The image upright and in 8 bits, with nothing lost in the dark or against its ground."""
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith(("I", "F")):
+        return _stretched(np.asarray(image))
+    if not image.has_transparency_data:
+        return _stretched(np.asarray(image.convert("RGB"))) if is_deep else image
+    drawing = image.convert("RGBA")
+    shades = drawing.convert("L").histogram(drawing.getchannel("A"))
+    is_pale = sum(shades[PALE:]) > sum(shades[:PALE])
+    return Image.alpha_composite(Image.new("RGBA", image.size, "dimgrey" if is_pale else "white"), drawing)
+
+
+def _stretched(values: NDArray[Any]) -> Image.Image:
+    """From black to the brightest value, since a sensor of 10 or 12 bits fills only the bottom of a 16-bit range."""
+    levels = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
+    levels -= min(levels.min(), 0)
+    return Image.fromarray((levels * (255 / (levels.max() or 1))).round().astype(np.uint8))
+
+
 def _as_seen(image: Image.Image) -> Image.Image:
-    """The image as a browser shows it: upright, in 8 bits, and on white where it is transparent."""
+    """The image as it is fingerprinted: upright, in 8 bits, and on white where it is transparent."""
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith("I;16"):
         return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

@@ -5,6 +5,7 @@ import gc
 import logging
 import socket
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -61,7 +62,9 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
     async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", []), *headers]
+                # Our script dates answers by this clock, since a browser's own can be wrong.
+                clock = b"x-workspace-time", b"%d" % (time.time() * 1000)
+                message["headers"] = [*message.get("headers", []), *headers, clock]
             await send(message)
 
         await app(scope, receive, send_with_headers)

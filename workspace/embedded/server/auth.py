@@ -23,6 +23,8 @@ from workspace.embedded.server.context import db
 FREE_ATTEMPTS = 5
 LONGEST_WAIT_SECONDS = 300
 REMEMBERED_CALLERS = 10_000
+# Sent by our script. A browser's tabs share one login, which can change under a page that is open.
+PAGE_USER = "x-workspace-user"
 
 router = APIRouter()
 _attempts: dict[tuple[str, str], tuple[int, float]] = {}
@@ -67,20 +69,19 @@ async def is_member(user: Any, workspace_id: UUID) -> bool:
 def identify(headers: Headers) -> Actor | None:
     if (key := headers.get("x-argilla-api-key")) and (actor := _enabled("api_key", key)):
         return actor
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    try:
-        claims = _decode(token) if scheme.lower() == "bearer" else None
-    except UnauthorizedError:
-        return None
-    if claims and claims["exp"] > time.time() and (actor := _enabled("id", UUID(claims["identity"]).hex)):
+    if (claims := _claims(headers)) and (actor := _enabled("id", UUID(claims["identity"]).hex)):
         return actor if claims.get("key") == actor.claims()["key"] else None
     return None
 
 
 def signed_in(request: Request) -> Actor:
-    if actor := identify(request.headers):
-        return actor
-    raise UnauthorizedError()
+    actor = identify(request.headers)
+    page_user = request.headers.get(PAGE_USER)
+    if not actor:
+        raise UnauthorizedError(_why_signed_out(request.headers))
+    if page_user and page_user != str(actor.id):
+        raise HTTPException(412, "Someone else has signed in since this page was opened. Reload it.")
+    return actor
 
 
 async def authenticate_stock_route(provider: Any, session: Any, request: Request) -> Any:
@@ -109,6 +110,25 @@ async def sign_in(
         raise UnauthorizedError()
     _attempts.pop(caller, None)
     return {"access_token": JWT.create(actor.claims()), "token_type": "bearer"}
+
+
+def _claims(headers: Headers) -> dict[str, Any] | None:
+    """What a login that we issued says, unless it has expired."""
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    try:
+        claims = _decode(token) if scheme.lower() == "bearer" else None
+    except UnauthorizedError:
+        return None
+    return claims if claims and claims["exp"] > time.time() else None
+
+
+def _why_signed_out(headers: Headers) -> str | None:
+    """Only someone who holds a login of an account learns what became of it."""
+    if not (claims := _claims(headers)):
+        return None
+    if _enabled("id", UUID(claims["identity"]).hex):
+        return "Your password was reset. Sign in with the new one, which your lead has."
+    return "Your account was disabled. Ask your lead."
 
 
 def _enabled(column: str, value: str) -> Actor | None:

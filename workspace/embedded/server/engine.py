@@ -82,9 +82,9 @@ def _search(
     records, scores = _narrowed(dataset, query, filter, ranked=user_id is None and not sort)
     records.sort(sort or [])
     if user_id and _is_pending_queue(filter):
-        overlap = dataset.distribution["min_submitted"]
-        visit = routing.Visit(records.d, user_id.hex, overlap, _describe(query, filter, sort), bool(sort))
-        page, total = routing.serve_page(db(), visit, records.keys, offset, limit)
+        person = routing.Person(records.d, user_id.hex, dataset.distribution["min_submitted"])
+        view = routing.View(_describe(query, filter, sort), bool(sort))
+        page, total = routing.serve_page(db(), person, view, records.keys, offset, limit)
     else:
         page, total = records.keys[offset : offset + limit], len(records.keys)
     return _results(page, [None if sort else scores.get(n, 1.0) for n in page.tolist()], total)

@@ -1,4 +1,4 @@
-"""What a browser fetches without the API: Argilla's web UI, and our images."""
+"""What a browser fetches without the API: Argilla's web UI with our mends, and our images."""
 
 import base64
 import gzip
@@ -20,7 +20,12 @@ from workspace.home.images import image_path
 FOREVER = "private, max-age=31536000, immutable"
 
 _STATIC = Path(str(files("argilla_server"))) / "static"
-_FILES = {path.relative_to(_STATIC).as_posix() for path in _STATIC.rglob("*") if path.is_file()}
+_MENDS = sorted(path for path in Path(__file__).with_name("mends").iterdir() if path.suffix in (".js", ".css"))
+# Named after their content, so that a browser keeps them until they change.
+_MENDS_FOLDER = f"mends/{hashlib.sha256(b''.join(map(Path.read_bytes, _MENDS))).hexdigest()[:12]}"
+_FILES = {path.relative_to(_STATIC).as_posix(): path for path in _STATIC.rglob("*") if path.is_file()}
+_FILES |= {f"{_MENDS_FOLDER}/{path.name}": path for path in _MENDS}
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}  # a module must have its type, and a system's may differ
 _OUTSIDE_FONTS = re.compile(rb"@import url\(https://fonts\.googleapis\.com[^)]*\);")
 
 
@@ -39,12 +44,12 @@ def content_security_policy() -> str:
 def ui(request: Request) -> Response:
     name = request.path_params["name"]
     name = name if name in _FILES else "index.html"  # the UI routes in the browser
-    headers = {"Cache-Control": FOREVER if name.startswith("_nuxt/") else "no-cache", "Vary": "Accept-Encoding"}
+    keep = FOREVER if name.startswith(("_nuxt/", "mends/")) else "no-cache"
+    headers = {"Cache-Control": keep, "Vary": "Accept-Encoding"}
+    media_type = _MEDIA_TYPES.get(_FILES[name].suffix) or mimetypes.guess_type(name)[0]
     if "gzip" not in request.headers.get("accept-encoding", ""):
-        return Response(_content(name), headers=headers, media_type=mimetypes.guess_type(name)[0])
-    return Response(
-        _compressed(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=mimetypes.guess_type(name)[0]
-    )
+        return Response(_content(name), headers=headers, media_type=media_type)
+    return Response(_compressed(name), headers=headers | {"Content-Encoding": "gzip"}, media_type=media_type)
 
 
 def picture(request: Request) -> Response:
@@ -59,7 +64,18 @@ def picture(request: Request) -> Response:
 
 
 def _content(name: str) -> bytes:
-    return _OUTSIDE_FONTS.sub(b"", (_STATIC / name).read_bytes().replace(b"@@baseUrl@@", b""))
+    content = _OUTSIDE_FONTS.sub(b"", _FILES[name].read_bytes().replace(b"@@baseUrl@@", b""))
+    return _mended(content) if name.endswith(".html") else content
+
+
+def _mended(page: bytes) -> bytes:
+    """Add our script and stylesheet. Deferred scripts run in order, so ours is in place before the UI starts."""
+    folder = f"/{_MENDS_FOLDER}"
+    tags = [f'<link rel="modulepreload" href="{folder}/{path.name}">' for path in _MENDS if path.suffix == ".js"]
+    tags.append(f'<link rel="stylesheet" href="{folder}/screen.css">')
+    tags.append(f'<script type="module" src="{folder}/main.js"></script>')
+    page = page.replace(b"<script src=", b"<script defer src=")
+    return page.replace(b"</head>", "".join(tags).encode() + b"</head>", 1)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Every place where we replace a part of argilla-server 2.8.0. Applying fails if a part is no longer there.
 
 Besides these, `prepare` skips the package's __init__ and app.py builds the outer app, without CORS or telemetry.
+The web UI is patched in the browser: `mends/main.js` lists those patches.
 """
 
 import warnings
@@ -15,7 +16,7 @@ from argilla_server.search_engine import SearchEngine
 from argilla_server.security.authentication.provider import AuthenticationProvider
 from argilla_server.webhooks.v1.records import notify_record_event
 
-from workspace.embedded.server import ENGINE, answers, auth, guards, summaries, webhooks
+from workspace.embedded.server import ENGINE, answers, auth, guards, queue, summaries, webhooks
 from workspace.embedded.server.engine import Engine
 
 _notify_record_event = webhooks.only_if_anyone_listens(notify_record_event)
@@ -35,6 +36,8 @@ ATTRIBUTES: list[tuple[Any, str, Any]] = [
     (search, "get_dataset_suggestion_agents_by_question", summaries.suggestion_agents),
 ]
 ROUTERS = [answers.router, auth.router, guards.router]
+# Routes that replace none, and that only our script calls.
+ADDED_ROUTERS = [answers.added, queue.router]
 
 
 def apply() -> None:
@@ -51,8 +54,10 @@ def apply() -> None:
     by_address = {_address(route): route for route in stock}
     for route in ours:
         del by_address[_address(route)]
+    for router in ADDED_ROUTERS:
+        api_v1.include_router(router)
     # Ours first, since routes are tried in order and these are the frequent ones.
-    api_v1.router.routes[:] = [*ours, *by_address.values()]
+    api_v1.router.routes[:] = [*api_v1.router.routes[len(stock) :], *by_address.values()]
 
 
 def _address(route: Any) -> tuple[str, frozenset[str]]:
