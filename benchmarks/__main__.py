@@ -24,6 +24,7 @@ from workspace.home import Home
 NAME = "vision-mix"
 TEAM = 50
 CROWD_SECONDS = 20
+KEY_PRESSES = 60
 
 
 @dataclass
@@ -100,8 +101,6 @@ def serve(bench: Bench) -> None:
         for work, request in requests.items() if records else ():
             durations = [seconds(request) for _ in range(60)]
             show(work, f"p95 {p95(durations):.0f} ms, slowest {1000 * max(durations):.0f} ms")
-        if records:
-            show("key press to next picture", _key_presses(server, dataset, bench.home))
         show("server's peak memory", f"{peak_megabytes(server.process.pid):.0f} MB")
 
         pushing = start(bench.home, "push", NAME, bench.file, "--name", "second", "--no-vectors", "--limit", 40_000)
@@ -114,21 +113,22 @@ def serve(bench: Bench) -> None:
     api.delete("second", home=bench.home)
 
 
-def _key_presses(server: servers.Server, dataset: str, home: Path) -> str:
-    with browser.chromium() as chromium:
-        page = browser.signed_in(chromium, server.url, "owner", Home(home).credentials.password)
-        browser.open_dataset(page, server.url, dataset)
+def keys(bench: Bench) -> None:
+    with servers.ours(bench.home) as server, browser.chromium() as chromium:
+        page = browser.signed_in(chromium, server.url, "owner", Home(bench.home).credentials.password)
+        browser.open_dataset(page, server.url, server.dataset_id(NAME))
         shown = """number => document.querySelector('[aria-label="Current Record"]').innerText == number
-            && document.querySelector('.markdown-render img')?.complete && document.querySelector('input:focus')"""
+            && document.querySelector('.markdown-render img')?.complete && document.querySelector('input:focus')
+            && !document.querySelector('.ws-busy')"""
         durations = []
-        for number in range(2, 22):
+        for number in range(2, 2 + min(KEY_PRESSES, bench.rows - 1)):
             page.wait_for_timeout(300)
             began = time.perf_counter()
             page.keyboard.press("5")
             while not page.evaluate(shown, number) and time.perf_counter() < began + 5:
                 time.sleep(0.005)
             durations.append(time.perf_counter() - began)
-    return f"p95 {p95(durations):.0f} ms"
+    show("key press to next picture", f"p95 {p95(durations):.0f} ms, slowest {1000 * max(durations):.0f} ms")
 
 
 def delete(bench: Bench) -> None:
@@ -165,7 +165,7 @@ def baseline(bench: Bench) -> None:
         show(f"stock: {TEAM} annotators", crowd(stock.annotators(server, "without vectors", TEAM), CROWD_SECONDS))
 
 
-PARTS = {part.__name__: part for part in (push, vectors, export, commands, serve, delete, embedding, baseline)}
+PARTS = {part.__name__: part for part in (push, vectors, export, commands, keys, serve, delete, embedding, baseline)}
 
 
 def main() -> None:

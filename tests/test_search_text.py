@@ -33,6 +33,8 @@ def matches(query, text):
         ("second", html.text("first\nsecond"), True),
         ("turn", html.label("User, turn 1"), False),
         ('"two red sails"', html.compared("It has two red sails.", "It has two tan sails.")[0], True),
+        ("answer", html.answer("Hello"), False),
+        ("root", html.answer("| **root** | 2 |"), True),
         ("well-known", "well known", True),
         ("NOT", "not so", True),
     ],
@@ -48,6 +50,6 @@ def test_no_query_is_a_syntax_error(query):
 
 @given(st.text())
 def test_shown_text_is_one_line_with_nothing_left_to_interpret(text):
-    for shown in (html.text(text), html.text_with_code(text), *html.compared(text, text + "x")):
+    for shown in (html.text(text), html.prompt(text), html.answer(text), *html.compared(text, text + "x")):
         assert not set(shown) & set("\n\r$\u2028")
     assert html.text(text).count("<") == 2

@@ -1,6 +1,7 @@
 import http.client
 import json
 import queue
+import random
 import socket
 import stat
 import subprocess
@@ -237,3 +238,40 @@ def test_a_push_adds_again_what_was_deleted_in_argilla(either, name):
 
 def test_an_answer_to_an_unknown_record_is_not_found(site, mix):
     assert site.annotators(mix)[0].answer({"id": str(uuid.uuid4())}, A).status_code == 404
+
+
+def test_the_answer_given_last_stands_in_whatever_order_and_however_often_they_arrive(site, mix):
+    (person,) = site.annotators(mix)
+    rng, labels = random.Random(0), ["a", "b", "tie", "both-bad"]
+    start = int(person.http.get("/me").headers["x-workspace-time"]) - 60_000
+    for record in person.page():
+        path, latest = f"/records/{record['id']}/responses", 0
+        for second in rng.choices(range(len(labels)), k=6):
+            body = {"status": "submitted", "values": {"preference": {"value": labels[second]}}}
+            reply = person.http.post(path, json=body, headers={"X-Workspace-Given-At": str(start + 1000 * second)})
+            assert reply.status_code == (201 if second >= latest else 409)
+            latest = max(latest, second)
+        assert person.http.delete(path, headers={"X-Workspace-Given-At": str(start - 1)}).status_code == 409
+        (stored,) = person.http.get(f"/records/{record['id']}").json()["responses"]
+        assert stored["values"] == {"preference": {"value": labels[latest]}}
+
+
+def test_taking_back_removes_only_ones_own_answer_and_a_page_acts_only_for_its_own_person(site, name):
+    site.push("vision-mix", mix_file(1), name=name, overlap=2)
+    first, second = site.annotators(name, 2)
+    (record,) = first.page()
+    theirs = first.answer(record, A).json()
+    second.answer(record, A).raise_for_status()
+    path = f"/records/{record['id']}/responses"
+    assert second.http.delete(path, headers={"X-Workspace-User": theirs["user_id"]}).status_code == 412
+    assert [second.http.delete(path).status_code for _ in range(2)] == [204, 204]
+    (after,) = site.records(name)
+    assert (after["status"], [response["id"] for response in after["responses"]]) == ("pending", [theirs["id"]])
+
+
+def test_only_members_can_ask_about_a_queue(site, mix):
+    ((username, password),) = api.add_users(f"outsider-{mix}", workspace="elsewhere").items()
+    outsider = Annotator(site.url, site.server.dataset_id(mix), username, password)
+    path, screen = f"/me/datasets/{outsider.dataset_id}", {"on_screen": [], "waiting": [], "moved_on": True}
+    assert outsider.http.put(f"{path}/screen", json=screen).status_code == 403
+    assert outsider.http.get(f"{path}/outlook").status_code == 403

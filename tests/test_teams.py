@@ -1,3 +1,4 @@
+import random
 import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ from harness.inputs import ORIGINS, encoded, mix_row, mix_rows, scene, write_mix
 from harness.replay import queue_lift
 from tests.support import answer, exported, items, mix_file, other_side, reasons, run
 from workspace import api
-from workspace.embedded.routing import HOLD_SECONDS, LAST_CALL_SECONDS
+from workspace.embedded.routing import HOLD_SECONDS, LAST_CALL_SECONDS, ON_SCREEN_SECONDS
 from workspace.pipeline.work import Work
 
 A = {"preference": "a"}
@@ -29,6 +30,12 @@ def work_through(person):
 
 def ids(records):
     return [record["external_id"] for record in records]
+
+
+def let_pass(site, person, seconds, row=""):
+    user = person.http.get("/me").json()["id"].replace("-", "")
+    with closing(sqlite3.connect(site.home / "argilla.db", timeout=30)) as db, db:
+        db.execute("UPDATE ws_visits SET seen = seen - ? WHERE user_id = ?", [seconds + 1, row + user])
 
 
 @pytest.mark.parametrize(("overlap", "view"), [(1, {}), (3, {}), (2, BY_ORIGIN)])
@@ -62,16 +69,11 @@ def test_paging_is_stable_and_sorts_and_filters_still_hold(site, name):
 def test_holds_lapse_sooner_once_nothing_else_is_left(site, name):
     site.push("vision-mix", mix_file(15), name=name)
     away, second, third = site.annotators(name, 3)
-    held, user = ids(away.page()), away.http.get("/me").json()["id"].replace("-", "")
-
-    def let_pass(seconds):
-        with closing(sqlite3.connect(site.home / "argilla.db", timeout=30)) as db, db:
-            db.execute("UPDATE ws_visits SET seen = seen - ? WHERE user_id = ?", [seconds + 1, user])
-
-    let_pass(LAST_CALL_SECONDS)
+    held = ids(away.page())
+    let_pass(site, away, LAST_CALL_SECONDS)
     assert len(second.page()) == 5
     assert ids(third.page()) == held
-    let_pass(HOLD_SECONDS)
+    let_pass(site, away, HOLD_SECONDS)
     assert len(second.page(limit=50)) == 5
 
 
@@ -81,6 +83,57 @@ def test_an_offset_that_ran_ahead_strands_no_work(site, name):
     person.page(limit=1)
     assert len(person.page(offset=8)) == 3
     assert person.page(offset=8) == []
+
+
+def check_in(person, on_screen, waiting=(), moved_on=False):
+    body = {"on_screen": [r["id"] for r in on_screen], "waiting": [r["id"] for r in waiting], "moved_on": moved_on}
+    return person.http.put(f"/me/datasets/{person.dataset_id}/screen", json=body).raise_for_status().json()["gone"]
+
+
+def test_an_offset_that_ran_ahead_skips_no_record(site, name):
+    site.push("vision-mix", mix_file(30), name=name)
+    (person,) = site.annotators(name)
+    in_order = ids(person.page(limit=30))
+    assert ids(person.page(limit=2) + person.page(offset=9, limit=3)) == in_order[:5]
+
+
+def test_a_screen_is_kept_only_while_its_page_checks_in(site, name):
+    site.push("vision-mix", mix_file(4), name=name)
+    reader, colleague = site.annotators(name, 2)
+    reading, *rest = reader.page()
+    assert check_in(reader, [reading], rest) == []
+    let_pass(site, reader, LAST_CALL_SECONDS)
+    assert ids(colleague.page()) == ids(rest)
+    assert check_in(reader, [reading], rest, moved_on=True) == [record["id"] for record in rest]
+
+    let_pass(site, reader, LAST_CALL_SECONDS)
+    let_pass(site, reader, ON_SCREEN_SECONDS, "screen of ")
+    assert ids(colleague.page(offset=3)) == ids([reading])
+    assert check_in(reader, [reading]) == [reading["id"]]
+
+
+@pytest.mark.parametrize("overlap", [1, 2])
+def test_pages_that_check_in_never_give_a_record_more_than_its_overlap(site, name, overlap):
+    site.push("vision-mix", mix_file(24), name=name, overlap=overlap)
+    people, rng, answers = site.annotators(name, 4), random.Random(overlap), Counter()
+    names = {person: person.http.get("/me").json()["username"] for person in people}
+
+    def go_on(person):
+        while person.next() and (gone := check_in(person, person.fetched[:1], person.fetched[1:], moved_on=True)):
+            person.fetched = [record for record in person.fetched if record["id"] not in gone]
+
+    for _ in range(400):
+        person, dice = rng.choice(people), rng.random()
+        if dice < 0.15:
+            let_pass(site, person, rng.choice([LAST_CALL_SECONDS, HOLD_SECONDS]))
+        elif dice < 0.18:
+            run("assign", name, names[person], "--where", f"origin={rng.choice(ORIGINS)}")
+        else:
+            for record in person.fetched[:1]:
+                person.answer(record, A).raise_for_status()
+                answers[record["id"]] += 1
+            go_on(person)
+    assert (len(answers), set(answers.values())) == (24, {overlap})
 
 
 def test_an_assigned_slice_goes_first_and_only_to_its_person(site, name):

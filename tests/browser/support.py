@@ -124,9 +124,14 @@ def sql(query, *parameters):
         return db.execute(query, parameters).fetchall()
 
 
+def by_prompt(name):
+    """The items, by their prompts as shown."""
+    return {item.prompt.removeprefix("<image>\n"): item for item in items(name)}
+
+
 def saved(name, username):
     """A person's status and values by prompt, in the order that the database got them."""
-    prompts = {item.id: item.prompt for item in items(name)}
+    prompts = {item.id: prompt for prompt, item in by_prompt(name).items()}
     query = """
         SELECT external_id, responses.status, "values" FROM responses JOIN records ON records.id = record_id
         JOIN users ON users.id = user_id JOIN datasets ON datasets.id = dataset_id

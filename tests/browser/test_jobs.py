@@ -1,29 +1,21 @@
-"""Argilla's own UI, in real Chromium."""
+"""Whole jobs, from signing in to the export."""
 
 import re
-from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from harness.browser import open_dataset, signed_in
-from harness.inputs import encoded, mix_row, scene, write_mix
+from tests.browser.support import by_prompt
 from tests.support import (
-    arena_row,
     exported,
     items,
     mix_file,
     other_side,
     reasons,
     run,
-    visit_rows,
-    write_csv,
-    write_jsonl,
 )
 from workspace import api
 from workspace.home import Home
-
-expect.set_options(timeout=20_000)
 
 
 def opened(browser, site, name, login=None):
@@ -43,7 +35,7 @@ def total(page):
 def test_a_whole_visit_bench_job(browser, site, name):
     api.push_sample(name=name)
     page = opened(browser, site, name, site.logins(1).popitem())
-    instruction = page.locator(".markdown-render").nth(1)
+    instruction = page.locator(".ws-prompt")
 
     page.get_by_role("button", name="Filters").first.click()
     page.get_by_role("button", name="Metadata").first.click()
@@ -98,60 +90,6 @@ def test_a_whole_visit_bench_job(browser, site, name):
     ]
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_image_instruction_and_questions_fit_the_screen(browser, site, name, scheme):
-    rows = [visit_rows(1)[0] | {"gpt4_prediction": "A long answer. " * 200, "instruction": "A long instruction. " * 12}]
-    Path("0.jpg").write_bytes(encoded(scene(500_000).resize((900, 2000))))
-    site.push("visit-bench", write_csv("rows.csv", rows), name=name)
-    page = opened(browser, site, name)
-    page.emulate_media(color_scheme=scheme)
-    page.reload()
-    image = page.locator(".markdown-render img")
-    for part in (
-        image,
-        page.locator(".markdown-render").nth(1),
-        page.locator("label[for=human-ratings-problem-in-gpt4_true]"),
-        page.get_by_text("rewrite it to correct it"),
-        page.get_by_role("button", name="Submit").first,
-    ):
-        expect(part).to_be_in_viewport(ratio=0.99)
-    with page.expect_popup() as popup:
-        image.click()
-    assert popup.value.locator("img").evaluate("image => image.decode().then(() => image.naturalHeight)") == 2000
-
-
-HOSTILE = (
-    "<image> a<b and c>d 2*3*4 $x^2$ $' </script><script>window.ran=1</script><img src=x onerror='window.ran=1'>\r\n"
-    "<style>body{display:none}</style> ![p](http://127.0.0.1:1/p.png) &amp; "
-    "\\n  \n\n# no heading\n\t- 熱力学 \n```\n<b>code</b>\n```\n"
-)
-
-
-def test_data_shows_exactly_as_written_and_nothing_runs_or_leaves(browser, site, name):
-    long = HOSTILE * (100_000 // len(HOSTILE) + 1)
-    site.push(
-        "vision-mix",
-        write_mix(Path("a.parquet"), [mix_row(encoded(scene(0)), HOSTILE, HOSTILE + "x", HOSTILE + "y")]),
-        name=name,
-    )
-    site.push("arena", write_jsonl("a.jsonl", [arena_row(HOSTILE, long, "Short.")]), name=f"{name}-arena")
-    page = opened(browser, site, name)
-    requests, errors = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    for dataset, texts in (
-        (name, {HOSTILE, HOSTILE + "x", HOSTILE + "y"}),
-        (f"{name}-arena", {HOSTILE, long, "Short."}),
-    ):
-        open_dataset(page, site.url, site.server.dataset_id(dataset))
-        assert set(page.locator('.markdown-render [style="white-space:pre-wrap"]').all_text_contents()) == {
-            text.replace("\r\n", "\n") for text in texts
-        }
-        assert page.evaluate("window.ran") is None
-    assert [url for url in requests if not url.startswith((site.url, "data:"))] == []
-    assert errors == []
-
-
 def test_two_annotators_a_dispute_its_review_and_the_export(browser, site, name):
     site.push("vision-mix", mix_file(2), name=name, overlap=2)
     logins = site.logins(2)
@@ -160,9 +98,7 @@ def test_two_annotators_a_dispute_its_review_and_the_export(browser, site, name)
         page = opened(browser, site, name, login)
         for turn in range(2):
             expect(page.get_by_label("Current Record")).to_have_text(str(turn + 1))
-            item = next(
-                item for item in items(name) if item.prompt in page.locator(".markdown-render").first.text_content()
-            )
+            item = by_prompt(name)[page.locator(".ws-prompt").text_content()]
             agreed, disputed = (item, disputed) if turn == 0 else (agreed, item)
             expect(page.locator("input:focus")).to_have_count(1)
             with saving(page):  # one key either way

@@ -5,8 +5,8 @@ import re
 import argilla as rg
 from playwright.sync_api import expect
 
-from tests.browser.support import SHORT, push_battles, push_visits
-from tests.support import ROOT, arena_row, items, mix_file, other_side, ratings, write_jsonl
+from tests.browser.support import SHORT, by_prompt, push_battles, push_visits
+from tests.support import ROOT, arena_row, mix_file, other_side, ratings, write_jsonl
 from workspace.tasks.visit_bench import PREDICTION
 
 
@@ -17,14 +17,13 @@ def number(side):
 def test_a_number_chooses_its_label_wherever_the_focus_is(opened, site, name):
     site.push("vision-mix", mix_file(5), name=name)
     screen, wanted = opened(name), {}
-    by_prompt = {item.prompt: item for item in items(name)}
     for clicked, overrules in (("img", True), (".ws-answer", True), (None, False)):
-        item = by_prompt[screen.prompt]
-        wanted[item.prompt] = other_side(item) if overrules else item.labels["preference"]
+        item = by_prompt(name)[screen.prompt]
+        side = wanted[screen.prompt] = other_side(item) if overrules else item.labels["preference"]
         if clicked:
             screen.record.locator(clicked).first.click()
         screen.press("Space")
-        screen.answer(key=number(wanted[item.prompt]))
+        screen.answer(key=number(side))
     assert screen.saved() == {prompt: ("submitted", {"preference": side}) for prompt, side in wanted.items()}
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from tests.browser.support import eventually, let_pass, push_battles, push_visits, sql
+from tests.browser.support import by_prompt, eventually, let_pass, push_battles, push_visits, sql
 from tests.support import items, mix_file, run
 from workspace import api
 from workspace.embedded.routing import HOLD_SECONDS, LAST_CALL_SECONDS
@@ -122,9 +122,8 @@ def test_the_bulk_view_reaches_a_last_page_of_one_record(opened, site, name):
 def test_an_assignment_takes_effect_on_open_pages(opened, site, name):
     site.push("vision-mix", mix_file(24), name=name)
     holder, assignee = opened(name), opened(name)
-    origins = {
-        item.prompt: record["metadata"]["origin"] for item, record in zip(items(name), site.records(name), strict=True)
-    }
+    origin_of = {record["external_id"]: record["metadata"]["origin"] for record in site.records(name)}
+    origins = {prompt: origin_of[item.id] for prompt, item in by_prompt(name).items()}
     reading, origin = holder.prompt, origins[holder.prompt]
     eventually(holder, lambda: has_checked_in(holder) and has_checked_in(assignee))
     run("assign", name, assignee.username, "--where", f"origin={origin}")

@@ -14,12 +14,14 @@ from harness.inputs import encoded, mix_row, scene, write_mix
 from tests.browser.support import AS_WRITTEN, SHORT, TALL, push_battles, sql
 from tests.support import arena_row, visit_rows, write_csv, write_jsonl
 
-ROOTS = "### Roots\n\n$$x=\\frac{-b\\pm\\sqrt{b^2-4ac}}{2a}$$\n\n| root | value |\n|---|--:|\n| **first** | 2 |\n| second | `-3` |"
+ROOTS = "### Roots\n\n$$x=\\frac{-b\\pm\\sqrt{b^2-4ac}}{2a}$$\n\n"
+ROOTS += "| root | value |\n|---|--:|\n| **first** | 2 |\n| second | `-3` |"
 PRICES = "It costs $5 or $6, and 2*3*4 is 24. <script>alert(1)</script> ![x](/nowhere.png)"
 HOSTILE = (
     "a<b and c>d 2*3*4 $x^2$ $' </script><script>window.ran=1</script><img src=x onerror='window.ran=1'>\r\n"
     "<style>body{display:none}</style> ![p](http://127.0.0.1:1/p.png) &amp; <image> <image> "
-    "\\n  \n\n# a heading\n\t- 熱力学 \n```\n<b>code</b>\n```\n$\\href{javascript:window.ran=1}{x}\\includegraphics{/p.png}$\n"
+    "\\n  \n\n# a heading\n\t- 熱力学 \n```\n<b>code</b>\n```\n"
+    "$\\href{javascript:window.ran=1}{x}\\includegraphics{/p.png}$\n"
 )
 LONG = "".join(f"Line {number} is about {number * 7919} things.\n" for number in range(40))
 
@@ -64,7 +66,8 @@ KEPT = {
     "| a | b |\n|---|---|\n| 1 | 2 | extra |": None,
     "1. one\n1. two\n7) three\n- [x] done": "1. one 1. two 7) three • [x] done",
     "```python title\nx = a*b*c  # <b>\n```": "python title x = a*b*c # <b>",
-    "**bold**, *slanted*, `a<b`, ~~struck~~ and 日本語の**太字**です": "bold, slanted, a<b, struck and 日本語の太字です",
+    "**bold**, *slanted*, `a<b`, ~~struck~~": "bold, slanted, a<b, struck",
+    "日本語の**太字**です": "日本語の太字です",
 }
 
 
@@ -73,7 +76,7 @@ def seen_answers(screen):
     script = """records => records.map(record => {
         const answer = record.querySelector('.ws-formatted') ?? [...record.querySelectorAll('.ws-answer')]
             .find(text => text.textContent != 'Plain')
-        for (const math of answer.querySelectorAll('math')) math.replaceWith(math.querySelector('annotation').textContent)
+        for (const tex of answer.querySelectorAll('annotation')) tex.closest('math').replaceWith(tex.textContent)
         return [record.querySelector('.ws-prompt').textContent, answer.innerText]
     })"""
     return {
@@ -128,11 +131,9 @@ def test_nothing_in_the_data_runs_or_leaves_and_all_of_it_is_there_as_written(op
 
 def test_a_record_that_release_0_1_0_wrote_is_formatted_too(opened, site, name):
     push_chats(site, name, [ROOTS])
-    sql(
-        """UPDATE records SET fields = replace(replace(fields, ' class=\\"ws-answer\\"', ''), ' class=\\"ws-prompt\\"', '')
-        WHERE dataset_id = (SELECT id FROM datasets WHERE name = ?)""",
-        name,
-    )
+    for added in (' class=\\"ws-answer\\"', ' class=\\"ws-prompt\\"'):
+        whose = "dataset_id = (SELECT id FROM datasets WHERE name = ?)"
+        sql(f"UPDATE records SET fields = replace(fields, ?, '') WHERE {whose}", added, name)
     screen = opened(name)
     expect(screen.record.locator("h3")).to_have_text("Roots")
     expect(screen.record.locator(".ws-answer")).to_have_count(0)
@@ -145,7 +146,11 @@ def test_right_to_left_text_starts_on_the_right(opened, site, name):
     ends = """text => {
         const nodes = [], walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT), range = new Range()
         while (walker.nextNode()) if (walker.currentNode.length) nodes.push(walker.currentNode)
-        const left = (node, at) => (range.setStart(node, at), range.setEnd(node, at + 1), range.getBoundingClientRect().x)
+        const left = (node, at) => {
+            range.setStart(node, at)
+            range.setEnd(node, at + 1)
+            return range.getBoundingClientRect().x
+        }
         return left(nodes[0], 0) > left(nodes.at(-1), nodes.at(-1).length - 1)
     }"""
     texts = opened(name).record.locator(":is(.ws-prompt, .ws-answer, .ws-formatted):visible").all()
@@ -168,7 +173,7 @@ def push_battle(site, name, prompt, picture):
 
 @pytest.mark.parametrize("push", [push_visit, push_long_pair, push_battle])
 def test_the_picture_the_prompt_and_six_lines_of_each_answer_fit_the_screen(opened, site, name, push):
-    push(site, name, "A long instruction. " * 14, encoded(scene(500_000).resize((900, 2000))))
+    push(site, name, "A long instruction. " * 14, encoded(scene(900_000 + len(push.__name__)).resize((900, 2000))))
     screen = opened(name)
     lines_in_view = """answers => answers.map(answer => {
         const bottom = answer.closest('.record__content').getBoundingClientRect().bottom
@@ -176,6 +181,8 @@ def test_the_picture_the_prompt_and_six_lines_of_each_answer_fit_the_screen(open
     })"""
     for size in (SHORT, TALL):
         screen.page.set_viewport_size(size)
+        expect(screen.page.get_by_text("Guidelines", exact=True).first).to_be_in_viewport(ratio=0.99)
+        screen.page.wait_for_function("!document.querySelector('.resizable-h__up').getAnimations().length")
         for part in screen.page.locator(".fields img, .ws-prompt, .label-text, .button--submit").all():
             expect(part).to_be_in_viewport(ratio=0.99)
         assert screen.record.locator(".ws-prompt").evaluate("box => box.scrollHeight <= box.clientHeight")

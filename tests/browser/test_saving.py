@@ -114,7 +114,7 @@ def test_an_ended_login_goes_to_sign_in_says_why_and_keeps_the_answer(opened, si
     prompt = screen.prompt
     end(screen.username)
     screen.page.keyboard.press("5")
-    expect(screen.page.get_by_role("alert")).to_contain_text(reason)
+    expect(screen.page.locator(".ws-signed-out")).to_contain_text(reason)
     assert ("sign-in" in screen.page.url, screen.saved()) == (True, {})
 
     screen.sign_in(screen.username, api.reset_users(screen.username)[screen.username])

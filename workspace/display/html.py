@@ -50,11 +50,6 @@ def text(content: str) -> str:
     return _as_written(content, escape(content))
 
 
-def text_with_code(content: str) -> str:
-    """As written, with fenced code in a fixed-width font."""
-    return _as_written(content, _with_code(content))
-
-
 def prompt(content: str, images: int = 0) -> str:
     """The question of a record, without the tags that stand for the `images` pictures beside it."""
     content = _without_image_tags(content, images)
@@ -139,6 +134,7 @@ def _image(image: ShownImage, height: int) -> str:
 
 
 def _with_code(content: str) -> str:
+    """Escaped, with fenced code in a fixed-width font."""
     if "```" not in content:
         return escape(content)
     pieces = [escape(piece) for piece in _FENCED.split(content)]
@@ -147,7 +143,7 @@ def _with_code(content: str) -> str:
 
 
 def _without_image_tags(content: str, images: int) -> str:
-    """A tag at either end goes, and one in a sentence names its picture. Where tags outnumber pictures, some are text."""
+    """A lone tag at either end goes, and others name their picture. Where tags outnumber pictures, some are text."""
     if not images or _IMAGE_TAG not in content:
         return content
     pieces = content.split(_IMAGE_TAG)
@@ -155,8 +151,9 @@ def _without_image_tags(content: str, images: int) -> str:
         return "".join(pieces).strip()
     if len(pieces) - 1 > images:
         return content.removeprefix(_IMAGE_TAG + "\n")
-    names = [f"[Image {number}]" for number in range(1, len(pieces))] if images > 1 else ["[Image]"]
-    return pieces[0] + "".join(name + piece for name, piece in zip(names, pieces[1:], strict=True))
+    if images == 1 or len(pieces) - 1 < images:
+        return "[Image]".join(pieces)
+    return pieces[0] + "".join(f"[Image {number}]{piece}" for number, piece in enumerate(pieces[1:], 1))
 
 
 def _as_written(content: str, escaped: str, kind: str = "") -> str:

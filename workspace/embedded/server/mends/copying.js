@@ -25,7 +25,7 @@ export function mendCopying() {
   patch((options) => options.computed?.fieldsPreview, {
     computed: {
       fieldsPreview() {
-        const texts = this.fields.map((field) => [field.title, textOf(field, TEXTS)]).filter(([, text]) => text);
+        const texts = this.fields.map((field) => [field.title, firstText(field)]).filter(([, text]) => text);
         return texts.slice(0, 2).map(([title, text]) => `${title}: ${text.slice(0, QUOTED_CHARACTERS)}`);
       },
     },
@@ -34,9 +34,11 @@ export function mendCopying() {
 
 /** The first words of a record, by which a person can tell it. */
 export function quote(record) {
-  const texts = (record?.fields ?? []).filter((field) => !field.isImageType).map((field) => textOf(field, TEXTS));
+  const texts = (record?.fields ?? []).map(firstText);
   return texts.find(Boolean)?.slice(0, QUOTED_CHARACTERS) ?? "";
 }
+
+const firstText = (field) => (field.isImageType ? "" : textOf(field, TEXTS).split("\n\n")[0]);
 
 function textOf({ content, settings }, parts) {
   return typeof content === "string" ? plain(content, settings.use_markdown, parts) : JSON.stringify(content);

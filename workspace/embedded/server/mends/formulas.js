@@ -7,6 +7,8 @@ const KATEX = 1361;
 const DISPLAY = /^(?:\$\$([\s\S]+?)\$\$|\\\[([\s\S]+?)\\\])/;
 // Dollars hug a formula and end a word, which is not so in "$5 or $6" or "$a+$b".
 const INLINE = /^(?:\$(?![\s$])((?:\\.|[^$\\\n`])+?)(?<!\s)\$(?![\w$])|\\\((.+?)\\\))/;
+// "$5, or 6$" is hugged too, but has words or a list after a number, and no command.
+const PRICES = /^\$\d[^\\]*(, |[a-z]{2})[^\\]*$/i;
 // A comment, and the commands that hide text or put it over other text.
 const HIDES_TEXT =
   /(?<!\\)%|\\(\w*phantom|\w*color\w*|\w*lap|m?kern|[hm]skip|hspace|raisebox|smash|[gex]?def|let|\w*command)\b/;
@@ -23,7 +25,7 @@ export function formulaBlock(source) {
 export function formulaInline(source) {
   const display = DISPLAY.exec(source);
   const match = display ?? INLINE.exec(source);
-  if (match) return token(match, Boolean(display), "");
+  if (match && !PRICES.test(match[0])) return token(match, Boolean(display), "");
 }
 
 export const formulaStart = (source) => /\$|\\[([]/.exec(source)?.index;

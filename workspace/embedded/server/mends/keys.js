@@ -14,6 +14,8 @@ const HABIT_MS = 400;
 const TEXT_INPUTS = "textarea, [contenteditable=true], input:not([type=checkbox], [type=radio])";
 const CONTROLS = "button, a, summary, li[tabindex]";
 const LABELS = ".questions-form .input-button input";
+// A label of which several can be chosen is square.
+const TICK_BOXES = "input:has(+ * .square), input:not(.questions input)";
 const COMMANDS = { z: takeBack, r: toggleAsWritten, "?": toggleKeyList };
 
 let submittedAt = 0;
@@ -21,7 +23,7 @@ let hasJustSearched = false;
 let lastLabel = null;
 
 const isTyping = (target) => target.matches(TEXT_INPUTS);
-const isMenuOpen = () => Boolean(document.querySelector(".dropdown__content, .ws-keys[open]"));
+const isMenuOpen = () => Boolean(document.querySelector(".dropdown__content:not(.fade-leave-active), .ws-keys[open]"));
 const form = () => document.querySelector(".questions-form")?.__vue__;
 
 export function mendKeys() {
@@ -123,8 +125,9 @@ function runCommand(event) {
   }
   if (hasModifier || isMenuOpen()) return false;
   if (/^\d$/.test(key)) return pressNumber(event);
-  const isSpaceForControl = key === " " && (target.closest(CONTROLS) || target.matches(":has(+ * .square)"));
-  return key in SCROLL_KEYS && !isSpaceForControl && scrollRecord(event);
+  if (!(key in SCROLL_KEYS) || (key === " " && target.closest(`${CONTROLS}, ${TICK_BOXES}`))) return false;
+  scrollRecord(event);
+  return true;
 }
 
 /** Hand the key to the question that last had the focus. */

@@ -33,8 +33,8 @@ export async function ask(method, path, { body, headers, timeout = 20_000 } = {}
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(timeout),
     });
-    // A proxy or a Wi-Fi portal can answer in the server's place, even with a 200.
-    if (!reply.headers.has("x-workspace-time") && reply.status !== 413 && reply.status !== 500) return { status: 0 };
+    // A Wi-Fi portal can answer in the server's place.
+    if (reply.ok && !reply.headers.has("x-workspace-time")) return { status: 0 };
     const data = await reply.json().catch(() => null);
     leaveIfSignedOut(reply.status, data);
     return { status: reply.status, ok: reply.ok, data };
