@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from harness.inputs import encoded, mix_row, scene, write_mix
-from tests.browser.support import AS_WRITTEN, SHORT, TALL, push_battles, sql
+from tests.browser.support import AS_WRITTEN, SHORT, TALL, push_battles, push_visits, sql
 from tests.support import arena_row, visit_rows, write_csv, write_jsonl
 
 ROOTS = "### Roots\n\n$$x=\\frac{-b\\pm\\sqrt{b^2-4ac}}{2a}$$\n\n"
@@ -64,6 +64,7 @@ KEPT = {
     "Pay $5-$6, 5$ or 6$; echo $a+$b; $5% of x$": None,
     "$\\phantom{gone}$ $\\color{white}{pale}$ $\\frac{1}$": None,
     "| a | b |\n|---|---|\n| 1 | 2 | extra |": None,
+    "# A loop that would take seconds to format\n\n" + "*a " * 9000: None,
     "1. one\n1. two\n7) three\n- [x] done": "1. one 1. two 7) three • [x] done",
     "```python title\nx = a*b*c  # <b>\n```": "python title x = a*b*c # <b>",
     "**bold**, *slanted*, `a<b`, ~~struck~~": "bold, slanted, a<b, struck",
@@ -203,6 +204,25 @@ def test_a_picture_has_no_tag_beside_it_and_zooms_in_place(opened, site, name):
     screen.press("Escape")
     expect(zoomed).to_have_count(0)
     assert len(screen.context.pages) == 1
+
+
+def test_the_next_pictures_are_there_without_a_connection_and_one_that_failed_comes_back(opened, site, name):
+    push_visits(site, name, 14)
+    screen = opened(name)
+    picture = screen.record.locator("img")
+    screen.page.wait_for_function(
+        "() => new Set(performance.getEntries().map(e => e.name).filter(n => n.includes('/pictures/'))).size == 10"
+    )
+    screen.context.set_offline(True)
+    screen.answer(4)
+    expect(picture).not_to_have_js_property("naturalWidth", 0)
+
+    screen.context.set_offline(False)
+    screen.page.route("**/pictures/**", lambda route: route.abort())
+    screen.reload()
+    expect(picture).to_have_attribute("alt", re.compile("has not loaded"))
+    screen.page.unroute("**/pictures/**")
+    expect(picture).not_to_have_js_property("naturalWidth", 0)
 
 
 def test_transparent_and_deep_pictures_can_be_seen_on_a_dark_page_and_a_light_one(opened, site, name, owner):

@@ -25,7 +25,11 @@ const dialog = element(
 );
 
 export function toggleKeyList() {
-  if (dialog.open) return dialog.close();
+  if (dialog.open) {
+    dialog.close();
+    // Or its button keeps the focus, and takes the next key.
+    return dialog.remove();
+  }
   // Closing gives the focus back, and on the button that opened it, Enter would open it again.
   if (document.activeElement.matches("button")) document.activeElement.blur();
   document.body.append(dialog);

@@ -40,7 +40,9 @@ export function mendKeys() {
   mendNumberKeys();
   patch(named("Pagination"), {
     methods: {
-      onPressKeyboardShortcuts: (original, event) => !isTyping(event.target) && !event.altKey && original(event),
+      onPressKeyboardShortcuts(original, event) {
+        if (!isTyping(event.target) && !event.altKey && !isMenuOpen()) original(event);
+      },
     },
   });
   patch(named("DatasetFilters"), {

@@ -9,7 +9,7 @@ import { keepTypedText } from "./edits.js";
 import { mendHubButtons } from "./hub.js";
 import { mendKeys } from "./keys.js";
 import { renderAnswers } from "./markdown.js";
-import { zoomInPlace } from "./pictures.js";
+import { retryFailedPictures, zoomInPlace } from "./pictures.js";
 import { mendQueue } from "./queue.js";
 import { mendRequests } from "./requests.js";
 import { explainSignOut } from "./session.js";
@@ -36,6 +36,8 @@ const MENDS = [
   renderAnswers,
   // A click enlarges a picture over the record.
   zoomInPlace,
+  // A picture that did not load says so, and is fetched again.
+  retryFailedPictures,
   // Copy buttons and the Find similar bar give text, not our HTML.
   mendCopying,
   // The Hub buttons, which cannot work here, give way to the commands that do.

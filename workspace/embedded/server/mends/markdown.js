@@ -8,8 +8,9 @@ import { formula, formulaBlock, formulaInline, formulaStart } from "./formulas.j
 import { say } from "./notices.js";
 
 const MARKED = 868;
-// Some texts take marked a time that grows with the square of their length.
+// The time that marked takes can grow with the square of a text's length, and of the signs in one paragraph.
 const LONGEST = 30_000;
+const MOST_SIGNS = 1000;
 const MAY_BE_MARKDOWN = /[*`#|$\\>~]|^\s*([-+=]|\d+[.)])/m;
 
 const BUILDERS = {
@@ -53,6 +54,7 @@ function isAnswer(text) {
 function format(written) {
   const source = written.textContent;
   if (source.length > LONGEST || !MAY_BE_MARKDOWN.test(source)) return;
+  if (source.split("\n\n").some((paragraph) => paragraph.split(/[*_]/).length > MOST_SIGNS)) return;
   try {
     const blocks = read(source).map(wholeBlock);
     written.before(element("div", { className: "ws-formatted", dir: written.dir || "ltr" }, ...blocks));

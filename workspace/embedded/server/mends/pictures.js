@@ -1,6 +1,11 @@
-// Enlarging a picture over the record, with the questions still at hand.
+// Pictures: having them loaded, and enlarging one over the record with the questions still at hand.
 
 import { element } from "./dom.js";
+
+const RECORDS_AHEAD = 10;
+const RETRY_MS = 2000;
+
+let ahead = new Map();
 
 export function zoomInPlace() {
   addEventListener("click", (event) => {
@@ -31,8 +36,18 @@ function zoom({ src, alt, naturalWidth, naturalHeight }) {
   };
 }
 
+/** So that the next record shows at once, and the next few can be judged without a connection. */
 export function fetchPicturesAhead(records) {
-  for (const { content } of records.flatMap((record) => record.fields)) {
-    for (const [, src] of String(content).matchAll(/<img src="(\/pictures\/[\w/-]+)"/g)) element("img", { src });
-  }
+  const fields = records.slice(0, RECORDS_AHEAD).flatMap((record) => record.fields);
+  const sources = fields.flatMap(({ content }) => String(content).match(/(?<=<img src=")\/pictures\/[\w/-]+/g) ?? []);
+  ahead = new Map(sources.map((src) => [src, ahead.get(src) ?? element("img", { fetchPriority: "low", src })]));
+}
+
+export function retryFailedPictures() {
+  const retry = ({ target }) => {
+    if (!target.matches?.('.fields img[src^="/pictures/"]')) return;
+    target.alt = "The picture has not loaded. Wait for it, or skip this record.";
+    setTimeout(() => target.isConnected && target.setAttribute("src", target.getAttribute("src")), RETRY_MS);
+  };
+  addEventListener("error", retry, true);
 }

@@ -140,7 +140,7 @@ async function attempt(fetchRecords, again) {
 function arrived() {
   closeZoom();
   settleEdits();
-  fetchPicturesAhead(screen.at(screen.position + 1));
+  fetchPicturesAhead(screen.records.filter(({ page }) => page > screen.position));
 }
 
 /** Every few seconds: try again what failed, refill an empty queue, or make sure that the queue is still true. */
