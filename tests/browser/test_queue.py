@@ -1,5 +1,6 @@
 """The queue on screen is the true one."""
 
+import re
 from collections import Counter
 
 from playwright.sync_api import expect
@@ -52,6 +53,17 @@ def test_a_reload_starts_at_what_is_left_and_so_does_every_other_view(opened, si
     screen.switch_to("pending")
     assert len(screen.finish()) == 15 - len(even)
     expect(screen.message).to_contain_text("matches this search")
+
+
+def test_the_browsers_back_button_leaves_the_dataset(opened, site, name):
+    push_battles(site, name, 8)
+    screen = opened(name)
+    screen.answer(2)
+    screen.search("odd")
+    screen.answer()
+    expect(screen.page).to_have_url(re.compile("page=2.*search=odd"))
+    screen.page.go_back()
+    expect(screen.page).to_have_url("about:blank")
 
 
 def test_a_reload_skips_no_audit_record(opened, site, name):

@@ -64,7 +64,7 @@ def answer(content: str) -> str:
 def compared(first: str, second: str) -> tuple[str, str]:
     """Two answers, with the words that differ marked if they are close."""
     if len(first) + len(second) > LONGEST_COMPARED or not fuzz.ratio(first, second, score_cutoff=CLOSE_ANSWERS):
-        return answer(first), answer(second)
+        return _as_written(first, escape(first), "ws-answer"), _as_written(second, escape(second), "ws-answer")
     words = _WORD.findall(first), _WORD.findall(second)
     marked: tuple[list[str], list[str]] = [], []
     for edit in Indel.opcodes(*words):

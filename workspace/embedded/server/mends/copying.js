@@ -9,7 +9,8 @@ const QUOTED_CHARACTERS = 120;
 export function mendCopying() {
   patch((options) => options.props?.fieldText, {
     created() {
-      const copy = () => app.$copyToClipboard(plain(this.fieldText, this.useMarkdown) || pictures(this.fieldText));
+      const copy = () =>
+        app.$copyToClipboard(plain(this.fieldText, this.useMarkdown) || picturesOrText(this.fieldText));
       Object.defineProperty(this, "$copyToClipboard", { value: copy });
     },
   });
@@ -17,7 +18,9 @@ export function mendCopying() {
     methods: {
       copyRecord() {
         this.dropdownIsVisible = false;
-        const fields = this.record.fields.map((field) => `${field.title}\n${textOf(field) || pictures(field.content)}`);
+        const fields = this.record.fields.map(
+          (field) => `${field.title}\n${textOf(field) || picturesOrText(field.content)}`,
+        );
         app.$copyToClipboard(fields.join("\n\n"));
       },
     },
@@ -55,8 +58,9 @@ function plain(content, isMarkdown, parts = `${TEXTS}, aside`) {
   return pieces.join("").replace(/\n\n$/, "");
 }
 
-function pictures(content) {
-  return [...parsed(content).querySelectorAll("img")].map((picture) => picture.src).join("\n");
+function picturesOrText(content) {
+  const { images, body } = parsed(content);
+  return [...images].map((picture) => picture.src).join("\n") || body.textContent;
 }
 
 /** In a document of its own, where nothing loads or runs. */

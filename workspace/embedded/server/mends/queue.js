@@ -1,6 +1,6 @@
 // Loading the list of records and moving through it.
 
-import { named, patch, replace } from "./argilla.js";
+import { app, named, patch, replace } from "./argilla.js";
 import { settleEdits } from "./edits.js";
 import { checkIn, whileActive, whyEmpty } from "./holds.js";
 import { say } from "./notices.js";
@@ -44,6 +44,12 @@ export function mendQueue() {
         if (screen.isQueue) return false;
         return this.isBulkMode ? this.currentPage + this.currentPageSize > this.total : original();
       },
+    },
+  });
+  replace(app.$router, {
+    // A queue always reopens at its start, so with a step of history for each record, Back would never leave it.
+    push(original, to, ...rest) {
+      return screen.view && to.path === app.$route.path ? app.$router.replace(to, () => {}) : original(to, ...rest);
     },
   });
   whileActive(lookAround);
