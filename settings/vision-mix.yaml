@@ -3,17 +3,20 @@ task: vision-mix
 source: {dataset: NiuTrans/vision-feedback-mix-binarized}
 guidelines: vision-mix.md
 
-# What the task needs, and the columns that can hold it. For your own pairs, set image, prompt, chosen and rejected.
+# What the task needs, and the columns that can hold it. It reads every layout that the task `pairs` does.
 columns:
   id: [id, idx]
-  image: [image, img_path, image_path]
+  image: [image, images, img_path, image_path]
   image-path: [image_path, img_path]
   origin: origin_pre_dataset
-  prompt: [question, prompt]
-  chosen: chosen
-  rejected: rejected
+  prompt: [question, prompt, instruction, query]
+  chosen: [chosen, response_chosen]
+  rejected: [rejected, response_rejected, rejected_response]
+  system: [system, system_prompt]
+  history: history
+  input: input
   # The layouts of the mix and of its other sources.
-  conversations: conversations
+  conversations: [conversations, messages]
   rejected-conversations: rejected_conversations
   output-1: output_1
   output-2: output_2
@@ -29,6 +32,9 @@ values:
 
 # Decides which of VLFeedback's lower-rated answers is the dispreferred one.
 seed: 0
+
+# Whether annotators can also correct the better answer's text. Answering then takes two keys.
+rewrite: false
 
 fields:
   - {name: prompt, title: Image and prompt}

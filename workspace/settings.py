@@ -12,7 +12,9 @@ from msgspec import Meta, Struct
 from workspace.errors import InputError
 from workspace.model import Schema
 
-TASKS = ("visit-bench", "vision-mix", "arena")
+TASKS = ("visit-bench", "vision-mix", "arena", "pairs", "sft")
+# A task that its settings file alone defines.
+CUSTOM = "custom"
 GUIDELINES_CHARACTERS = 10_000
 
 _PACKAGE = Path(__file__).parent
@@ -50,19 +52,32 @@ class HubSource(Section):
 class Field(Section):
     name: Name
     title: Title
+    # These three are for a custom task.
+    type: Literal["text", "image", "chat"] = "text"
+    column: str | None = None
+    required: bool = True
 
 
 class Question(Section):
     name: Name
     title: Title
-    type: Literal["label_selection", "text"] = "label_selection"
+    type: Literal["label_selection", "multi_label_selection", "rating", "ranking", "span", "text"] = "label_selection"
     description: Annotated[str, Meta(min_length=1, max_length=1000)] | None = None
     required: bool = True
+    # A list stands for labels that are their own texts.
     labels: dict[Name, Title] = {}
+    # The text field that a span question marks.
+    field: Name | None = None
+    # For a custom task: the column that holds the source's answer, which is suggested.
+    column: str | None = None
 
     def __post_init__(self) -> None:
-        if self.type == "label_selection" and len(self.labels) < 2:
-            raise ValueError("a label_selection question needs at least two `labels`")
+        if self.type not in ("text", "span") and len(self.labels) < 2:
+            raise ValueError(f"a {self.type} question needs at least two `labels`")
+        if self.type == "span" and not (self.labels and self.field):
+            raise ValueError("a span question needs `labels` and a `field`")
+        if self.type == "rating" and not set(self.labels) <= set(map(str, range(11))):
+            raise ValueError("the `labels` of a rating are whole numbers from 0 to 10")
 
 
 class Metadata(Section):
@@ -76,7 +91,7 @@ class Metadata(Section):
 class Vector(Section):
     name: Name
     title: Title
-    text: Literal["prompt", "answer", "caption"]
+    text: Literal["prompt", "answer", "caption", "all"]
 
 
 class Embedding(Section):
@@ -118,7 +133,7 @@ class Origin(Section):
 class Settings(Section):
     """All that defines a dataset but its rows. docs/settings.md describes each key."""
 
-    task: Literal["visit-bench", "vision-mix", "arena", "argilla"]
+    task: Literal["visit-bench", "vision-mix", "arena", "pairs", "sft", "custom", "argilla"]
     source: HubSource | None = None
     guidelines: str = ""
     columns: dict[str, str | list[str]] = {}
@@ -133,6 +148,8 @@ class Settings(Section):
     rules: dict[Reason, Rule] = {}
     # Whether the home's other datasets are checked against this one for leaks.
     benchmark: bool = False
+    # Whether annotators of pairs can also correct the better answer's text.
+    rewrite: bool = False
     origins: dict[str, Origin] = {}
     prediction_agent: Agent = "source"
     seed: int = 0
@@ -158,12 +175,12 @@ class Settings(Section):
         """The entry of `origins` for a name: its own, one that names the same source of the mix, or else `all`."""
         if name in self.origins:
             return name
-        source = _mix_source(name)
-        return next((key for key in self.origins if source and _mix_source(key) == source), "all")
+        source = mix_source(name)
+        return next((key for key in self.origins if source and mix_source(key) == source), "all")
 
 
 @lru_cache(1024)
-def _mix_source(name: str) -> str | None:
+def mix_source(name: str) -> str | None:
     """Which of MIX_SOURCE_NAMES a name holds as whole words, if just one."""
     words = re.sub(r"[\W_]+", " ", name.casefold())
     found = [source for source in MIX_SOURCE_NAMES if re.search(rf"\b({source})(data(set)?)?\b", words)]
@@ -174,8 +191,8 @@ def settings_path(task: str) -> Path:
     path = BUNDLED / "settings" / f"{task}.yaml" if task in TASKS else Path(task)
     if not path.is_file() or path.suffix.lower() not in (".yaml", ".yml"):
         raise InputError(
-            f"Unknown task {task!r}. Give {', '.join(TASKS)}, a .yaml settings file or a folder that Argilla "
-            "exported, and then the source."
+            f"{task!r} is no task, file or folder. Give {', '.join(TASKS)} or a .yaml settings file and then the "
+            "source, or just a source."
         )
     return path
 
@@ -185,6 +202,7 @@ def load_settings(path: Path) -> Settings:
     try:
         # The base loader leaves every scalar as text, so that the labels `true` and `no` stay labels.
         document = yaml.load(path.read_bytes(), yaml.CBaseLoader)
+        _spell_out_labels(document)
         settings = msgspec.convert(document, Settings, strict=False)
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
@@ -192,10 +210,17 @@ def load_settings(path: Path) -> Settings:
         problem = _with_entry_name(str(error), document)
         raise InputError(f"{path}: {problem}. Compare it with the file that `workspace init` writes.") from error
     if settings.task == "argilla":
-        raise InputError(f"{path}: `task` must be one of {', '.join(TASKS)}.")
+        raise InputError(f"{path}: `task` must be one of {', '.join(TASKS)} or {CUSTOM}.")
     if settings.guidelines:
         settings.guidelines = _read_guidelines(path, settings.guidelines)
     return settings
+
+
+def _spell_out_labels(document: object) -> None:
+    questions = document.get("questions") if isinstance(document, dict) else None
+    for question in questions if isinstance(questions, list) else ():
+        if isinstance(question, dict) and isinstance(question.get("labels"), list):
+            question["labels"] = {str(label): label for label in question["labels"]}
 
 
 def _with_entry_name(problem: str, document: dict[str, dict[str, object]]) -> str:

@@ -13,7 +13,8 @@ from workspace.errors import InputError, ModelUnavailableError, counted
 if TYPE_CHECKING:
     from workspace.commands.push_result import PushResult
 
-TASKS = ("visit-bench", "vision-mix", "arena")
+SAMPLES = ("visit-bench", "vision-mix", "arena")
+TASKS = (*SAMPLES, "pairs", "sft", "custom")
 CAUSES_LISTED = 5
 REFUSALS_LISTED = 10
 
@@ -21,10 +22,10 @@ REFUSALS_LISTED = 10
 @click.command()
 @click.argument("task", required=False)
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-@click.option("--name", help="The dataset's name. By default the task's.")
+@click.option("--name", help="The dataset's name. By default the task's, or the file's if no task is given.")
 @click.option("--images", metavar="DIR", help="Take the images that rows name from this folder, and download none.")
 @click.option("--config", help="The Hub dataset's config. For arena, the collection period.")
-@click.option("--split", help="The split of a Hub dataset, saved dataset or folder.")
+@click.option("--split", help="The split of a Hub dataset or a folder, or the sheet of a workbook.")
 @click.option("--limit", type=int, metavar="N", help="Read only the first N rows of each source.")
 @click.option("--append", is_flag=True, help="Keep the rows that only a source's earlier versions have.")
 @click.option("--overlap", type=int, metavar="K", help="Answers wanted for each record. At first 1.")
@@ -41,14 +42,15 @@ REFUSALS_LISTED = 10
 def push(context: click.Context, /, task: str | None, sources: tuple[str, ...], serve: bool, **options: Any) -> None:
     """Load data into Argilla.
 
-    TASK is visit-bench, vision-mix, arena, a settings file, or a folder or Hub id that Argilla exported. SOURCE is a
-    file, a folder or a Hub id; by default the task's Hub dataset. With no arguments, it pushes a small sample of each
-    task. Pushing again does only what is missing and touches no answer. A source that was edited
-    replaces its earlier version.
+    TASK is pairs, sft, visit-bench, vision-mix, arena, a settings file, or a folder or Hub id that Argilla exported.
+    SOURCE is a file, a folder or a Hub id; by default the task's Hub dataset. Given only sources, it tells the task
+    from their layout. With no arguments, it pushes three small samples. Pushing again does only what is missing and
+    touches no answer. A source that was edited replaces its earlier version.
 
     \b
     Examples:
       workspace push --serve
+      workspace push my-pairs.jsonl --images photos
       workspace push visit-bench
       workspace push visit-bench bench.csv --images photos
       workspace push vision-mix openbmb/RLHF-V-Dataset --limit 2000 --overlap 2
@@ -77,7 +79,7 @@ def _push_samples(options: dict[str, Any]) -> None:
     usable = {key: options[key] for key in ("name", "overlap", "workspace", "vectors", "remote")}
     if unusable := [key for key, value in options.items() if value and key not in usable]:
         raise InputError(f"--{unusable[0].replace('_', '-')} needs a task, as in: workspace push visit-bench")
-    for task in TASKS[:1] if options["name"] else TASKS:
+    for task in SAMPLES[:1] if options["name"] else SAMPLES:
         try:
             _describe(api.push_sample(task, progress=progress, **usable))
         except ModelUnavailableError as error:
@@ -90,8 +92,17 @@ def _describe(result: "PushResult") -> None:
         f"{result.name}{place}: {counted(result.records, 'record')} from {counted(result.rows, 'row')} "
         f"({result.added:,} added, {result.updated:,} updated){', with vectors' if result.has_vectors else ''}."
     )
-    for line in (*result.notes, *_on_rows(result), *_on_images(result), *_on_records(result)):
+    for line in (*result.notes, *_on_columns(result), *_on_rows(result), *_on_images(result), *_on_records(result)):
         say(f"  {line}")
+
+
+def _on_columns(result: "PushResult") -> Iterator[str]:
+    for mapping in result.columns:
+        if mapping.roles and mapping.source != "sample":
+            taken = [column if column == role else f"{column} as {role}" for column, role in mapping.roles.items()]
+            yield f"Read from {mapping.source}: {', '.join(taken)}."
+            if mapping.unread:
+                yield f"Not shown, but kept for the export: {', '.join(mapping.unread)}."
 
 
 def _on_rows(result: "PushResult") -> Iterator[str]:

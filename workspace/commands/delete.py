@@ -1,23 +1,20 @@
 """`delete`: removing a dataset from Argilla and from the home."""
 
-from contextlib import closing
-
 from workspace.commands.opening import changing, open_home
-from workspace.embedded.database import connect
-from workspace.embedded.store import LocalStore
 from workspace.errors import InputError, counted
-from workspace.home import Home, HomePath
+from workspace.home import HomePath
 from workspace.home.dataset import Dataset, remove_leftovers
-from workspace.home.manifest import Location
+from workspace.intake.sdk_datasets import find_made_elsewhere
 from workspace.judging.votes import read_votes
-from workspace.model import Progress, Store, silent
+from workspace.model import Progress, silent
 from workspace.stores import find_review_store, store_at
 
 
 def delete(name: str, *, destroy_answers: bool = False, home: HomePath = None, progress: Progress = silent) -> int:
     """Delete a dataset, and return how many answers went with it."""
     opened = open_home(home, progress)
-    if not Dataset.find(opened, name) and (made_elsewhere := _only_in_argilla(opened, name)):
+    if not Dataset.find(opened, name) and (location := find_made_elsewhere(opened, name)):
+        made_elsewhere = store_at(opened, name, location)
         answers = _refuse_to_lose(name, len(made_elsewhere.responses()), destroy_answers)
         made_elsewhere.delete()
         return answers
@@ -42,21 +39,6 @@ def _refuse_to_lose(name: str, answers: int, destroy_answers: bool) -> int:
             "Export it or make a backup, then pass --destroy-answers."
         )
     return answers
-
-
-def _only_in_argilla(home: Home, name: str) -> Store | None:
-    """A dataset that was made on our server with the SDK."""
-    ours = {
-        location.dataset_id
-        for dataset in Dataset.all(home)
-        for location in (dataset.manifest.location, dataset.manifest.review)
-        if location
-    }
-    with closing(connect(home)) as db:
-        ids = {dataset_id for (dataset_id,) in db.execute("SELECT id FROM datasets WHERE name = ?", [name])} - ours
-    if len(ids) > 1:
-        raise InputError(f"Several workspaces have a dataset named {name}. Rename the one to delete in its settings.")
-    return LocalStore(home, name, Location("", dataset_id=ids.pop())) if ids else None
 
 
 def _discard_images(dataset: Dataset) -> None:

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from workspace.errors import InputError
-from workspace.settings import BUNDLED, TASKS
+from workspace.settings import BUNDLED, CUSTOM, TASKS
 
 
 def init(task: str, file: str | Path) -> tuple[Path, Path]:
     """Write a copy of a task's settings, with its guidelines beside it, to edit for your own data."""
     settings = Path(file).expanduser()
     guidelines = settings.with_suffix(".md")
-    if task not in TASKS or settings.suffix not in (".yaml", ".yml"):
-        raise InputError(f"Give one of {', '.join(TASKS)} and a file name that ends in .yaml.")
+    if task not in (*TASKS, CUSTOM) or settings.suffix not in (".yaml", ".yml"):
+        raise InputError(f"Give one of {', '.join(TASKS)} or {CUSTOM}, and a file name that ends in .yaml.")
     if taken := next((path for path in (settings, guidelines) if path.exists()), None):
         raise InputError(f"{taken} exists. Choose another name.")
     text = (BUNDLED / "settings" / f"{task}.yaml").read_text(encoding="utf-8")

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from workspace.commands.push import image_folder, open_sources
+from workspace.commands.push import image_folder
+from workspace.commands.recipe import open_sources
 from workspace.embedded.accounts import DEFAULT_WORKSPACE
 from workspace.enrich.workers import threads
 from workspace.errors import InputError

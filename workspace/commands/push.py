@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from workspace import sample
 from workspace.commands.opening import open_home
 from workspace.commands.push_result import PushResult, summarise
-from workspace.commands.recipe import Recipe, read_recipe
+from workspace.commands.recipe import Recipe, detect_recipe, find_recipe, name_for, open_sources, read_recipe
 from workspace.embedded.accounts import DEFAULT_WORKSPACE
 from workspace.embedded.database import create_if_missing
 from workspace.enrich.workers import Workers, cluster, threads
@@ -19,14 +20,18 @@ from workspace.home.dataset import NAME, Dataset, remove_leftovers
 from workspace.home.manifest import Location, Manifest
 from workspace.intake.sources import Intake, IntakeOptions
 from workspace.judging.votes import read_votes
-from workspace.layouts.reader import RowReader
 from workspace.model import Progress, Store, silent
 from workspace.remote import configured_url
 from workspace.settings import Settings
-from workspace.sources import open_source
 from workspace.sources.source import Source
 from workspace.sync import schema
 from workspace.sync.refresh import refresh, refresh_with_vectors
+
+if TYPE_CHECKING:
+    import datasets
+    import pandas as pd
+
+    Data: TypeAlias = str | Path | pd.DataFrame | datasets.Dataset
 
 
 @dataclass(frozen=True)
@@ -42,8 +47,8 @@ class PushOptions:
 
 
 def push(
-    task: str | Path,
-    *sources: str | Path,
+    task: "Data",
+    *sources: "Data",
     name: str | None = None,
     images: str | Path | None = None,
     config: str | None = None,
@@ -62,18 +67,21 @@ def push(
 ) -> PushResult:
     """Load sources into Argilla. Running it again does only what is missing, and touches no answer.
 
-    `task` is a task's name, a settings file, or a folder or Hub id that Argilla exported. A source's new version
-    replaces the old, unless `append` keeps the rows that it lacks.
+    `task` is a task's name, a settings file, or a folder or Hub id that Argilla exported. It can also be the first
+    source, whose layout then tells the task. A source is a file, a folder, a Hub id, a DataFrame or a
+    `datasets.Dataset`. Its new version replaces the old, unless `append` keeps the rows that it lacks.
     """
     for option, value in (("--limit", limit), ("--overlap", overlap)):
         if value is not None and value < 1:
             raise InputError(f"{option} must be at least 1.")
     intake = IntakeOptions(limit, image_folder(images), allow_private_urls, append)
-    recipe, opened = read_recipe(str(task)), open_home(home, progress)
+    recipe, opened = find_recipe(task), open_home(home, progress)
+    if recipe is None:
+        sources, recipe = (task, *sources), _recipe_for_source(opened, task, name, config, split)
     name = name or recipe.name
     existing = Dataset.find(opened, name)
     settings = _settings_for(existing, recipe)
-    names = [str(source) for source in sources or filter(None, [recipe.source])]
+    names = list(sources or filter(None, [recipe.source]))
     if not names and (config or split or _awaits_default_source(existing, settings)):
         if settings.source is None:
             raise InputError(f"{task} names no `source`. Give a file, a folder or a Hub id after it.")
@@ -96,6 +104,8 @@ def push_sample(
     progress: Progress = silent,
 ) -> PushResult:
     """Push a task's small built-in sample, by default as `TASK-sample`."""
+    if task not in sample.TASKS:
+        raise InputError(f"There are samples of {', '.join(sample.TASKS)}.")
     recipe, options = read_recipe(task), PushOptions(overlap, workspace, vectors, remote, is_sample=True)
     return push_sources(
         open_home(home, progress), name or f"{task}-sample", recipe, [sample.source(task)], options, progress
@@ -107,11 +117,6 @@ def image_folder(images: str | Path | None) -> Path | None:
     if folder and not folder.is_dir():
         raise InputError(f"--images {folder} is not a folder. Give the folder that holds the image files.")
     return folder and folder.resolve()
-
-
-def open_sources(settings: Settings, names: Sequence[str], config: str | None, split: str | None) -> list[Source]:
-    known = RowReader(settings).columns.known
-    return [open_source(name, known, *settings.config_and_split(name, config, split)) for name in names]
 
 
 def push_sources(
@@ -145,6 +150,14 @@ def push_sources(
             refresh_with_vectors(dataset, store, workers, progress)
         notes = [*recipe.notes, *(note for source in sources for note in source.notes)]
         return summarise(dataset, intake, published, notes)
+
+
+def _recipe_for_source(home: Home, source: "Data", name: str | None, config: str | None, split: str | None) -> Recipe:
+    """A dataset that exists reads its sources as it has so far."""
+    existing = Dataset.find(home, name or name_for(source) or "")
+    if existing and not existing.manifest.sample:
+        return Recipe(existing.settings, existing.name, is_default=True)
+    return detect_recipe(source, config, split)
 
 
 def _settings_for(dataset: Dataset | None, recipe: Recipe) -> Settings:

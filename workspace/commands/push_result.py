@@ -1,5 +1,6 @@
 """What a push tells its caller."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,11 +8,15 @@ import numpy as np
 from workspace.home.dataset import Dataset
 from workspace.home.tables import NO_ITEM
 from workspace.home.vectors import has_all_vectors
+from workspace.intake.mapping import Mapping
 from workspace.intake.sources import Intake
 from workspace.judging.findings import Findings
+from workspace.sources.source import fold
 from workspace.sync.publish import Published
+from workspace.tasks import task_of
 
 INVALID_ROWS_LISTED = 10
+_BOOKKEEPING = re.compile(r"^(id|item_id|review|status|_server_id|original_image)$|\.(suggestion|responses)|-vector$")
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class PushResult:
     # Of the rows that only a source's earlier versions have, those that this push withdrew, and those that are kept.
     withdrawn: int = 0
     kept_from_earlier: int = 0
+    # For each source that was read, what its columns were taken for.
+    columns: list[Mapping] = field(default_factory=list)
     # Sentences on what was not read or could not be applied.
     notes: list[str] = field(default_factory=list)
     api_url: str | None = None
@@ -72,9 +79,18 @@ def summarise(dataset: Dataset, intake: Intake, published: Published, notes: lis
         kept_as_drafts=_count_unproven(dataset),
         withdrawn=intake.withdrawn_rows,
         kept_from_earlier=sum(source.rows for source in live if not source.is_current),
-        notes=[*notes, *findings.unusable_rules.values()],
+        columns=intake.mappings,
+        notes=[*notes, *intake.notes, *_advice(dataset, intake.mappings), *findings.unusable_rules.values()],
         api_url=dataset.manifest.location.api_url,
     )
+
+
+def _advice(dataset: Dataset, mappings: list[Mapping]) -> list[str]:
+    task = task_of(dataset)
+    unknown = [name for mapping in mappings for name in mapping.unread if fold(name) not in task.columns.known]
+    unknown = [name for name in unknown if not _BOOKKEEPING.search(name)]
+    advice = task.advice(list(dict.fromkeys(unknown))) if unknown else ""
+    return [advice] if advice else []
 
 
 def _first_invalid(dataset: Dataset) -> list[InvalidRow]:

@@ -1,19 +1,26 @@
-"""What a push's TASK argument stands for."""
+"""What a push's first argument stands for: a task, a settings file, an export of Argilla's, or just a source."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from workspace.errors import InputError
 from workspace.judging import conditions
 from workspace.layouts.argilla_export import disk_notes
 from workspace.layouts.argilla_settings import read_argilla_settings
+from workspace.layouts.detect import detect_task
+from workspace.layouts.reader import RowReader
 from workspace.model import REASONS
 from workspace.settings import TASKS, Settings, load_settings, settings_path
 from workspace.signals import SIGNALS
-from workspace.sources import HUB_ID
+from workspace.sources import HUB_ID, open_source
 from workspace.sources.hub import download_argilla_settings
+from workspace.sources.memory import open_in_memory
+from workspace.sources.readers import READERS, kind_of
+from workspace.sources.source import Source
+from workspace.sources.text import DECOMPRESSORS
 from workspace.tasks import task_for
 
 
@@ -30,15 +37,23 @@ class Recipe:
     notes: tuple[str, ...] = ()
 
 
+def find_recipe(argument: Any) -> Recipe | None:
+    """None if it is a source, whose task has still to be told."""
+    if not isinstance(argument, str | Path):
+        return None
+    task, path = str(argument), Path(argument).expanduser()
+    if task in TASKS or path.suffix.lower() in (".yaml", ".yml"):
+        return read_recipe(task)
+    if path.exists() or kind_of(task) in READERS:
+        folder = path if (path / ".argilla").is_dir() else None
+    elif HUB_ID.fullmatch(task):
+        folder = download_argilla_settings(task)
+    else:
+        return read_recipe(task)  # which says what it could have been
+    return _of_argilla_export(task, folder) if folder else None
+
+
 def read_recipe(task: str) -> Recipe:
-    path = Path(task).expanduser()
-    if task not in TASKS and _is_argilla_export(task, path):
-        settings = read_argilla_settings(path if path.is_dir() else download_argilla_settings(task))
-        name = re.sub(r"[^\w .-]+", "-", path.resolve().name).strip(" .-")
-        records = path / "records.json"
-        if not records.is_file():
-            return Recipe(settings, name, source=task)
-        return Recipe(settings, name, source=str(records), notes=tuple(disk_notes(settings)))
     path = settings_path(task)
     settings = load_settings(path)
     if problem := next(_problems(settings), None):
@@ -46,10 +61,47 @@ def read_recipe(task: str) -> Recipe:
     return Recipe(settings, path.stem, is_default=task in TASKS)
 
 
-def _is_argilla_export(task: str, path: Path) -> bool:
-    if path.exists():
-        return (path / ".argilla").is_dir()
-    return bool(HUB_ID.fullmatch(task)) and path.suffix.lower() not in (".yaml", ".yml")
+def detect_recipe(source: Any, config: str | None, split: str | None) -> Recipe:
+    """The task's own settings for a source, by its first rows."""
+    candidates = {task: load_settings(settings_path(task)) for task in TASKS}
+    known = {name for settings in candidates.values() for name in RowReader(settings).columns.known}
+    task = detect_task(_open(source, known, config, split), candidates)
+    note = f"Taken to be {task} data. To choose another task, name it before the source."
+    return Recipe(candidates[task], name_for(source) or task, is_default=True, notes=(note,))
+
+
+def name_for(source: Any) -> str | None:
+    """A dataset's name, from that of its file, folder or Hub id."""
+    if not isinstance(source, str | Path):
+        return None
+    path = Path(source).expanduser().absolute()
+    path = path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
+    name = path.stem if kind_of(path.name) in READERS else path.resolve().name
+    return re.sub(r"[^\w .-]+", "-", name)[:80].strip(" .-")
+
+
+def open_sources(settings: Settings, sources: Sequence[Any], config: str | None, split: str | None) -> list[Source]:
+    known = RowReader(settings).columns.known
+    if sum(not isinstance(source, str | Path) for source in sources) > 1:
+        raise InputError("Give one DataFrame or Dataset at a time: join them first, or push the next with `append`.")
+    opened = []
+    for source in sources:
+        name = str(source) if isinstance(source, str | Path) else ""
+        opened.append(_open(source, known, *settings.config_and_split(name, config, split)))
+    return opened
+
+
+def _open(source: Any, known: Collection[str], config: str | None, split: str | None) -> Source:
+    if isinstance(source, str | Path):
+        return open_source(str(source), known, config, split)
+    return open_in_memory(source, config)
+
+
+def _of_argilla_export(task: str, folder: Path) -> Recipe:
+    settings, name, records = read_argilla_settings(folder), name_for(task) or "imported", folder / "records.json"
+    if not records.is_file():
+        return Recipe(settings, name, source=task)
+    return Recipe(settings, name, source=str(records), notes=tuple(disk_notes(settings)))
 
 
 def _problems(settings: Settings) -> Iterator[str]:

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 
 from workspace.commands.opening import open_home
 from workspace.errors import WorkspaceError
-from workspace.home import HomePath
+from workspace.home import Home, HomePath
 from workspace.home.dataset import Dataset
+from workspace.home.manifest import Location
 from workspace.home.vectors import has_all_vectors
+from workspace.intake.sdk_datasets import made_elsewhere
 from workspace.judging.findings import Findings
-from workspace.model import Progress, silent
-from workspace.stores import open_store
+from workspace.model import Progress, Store, silent
+from workspace.stores import open_store, store_at
 
 
 @dataclass
@@ -40,7 +42,17 @@ class Status:
 def status(name: str | None = None, *, home: HomePath = None, progress: Progress = silent) -> list[Status]:
     """One entry for the dataset named, or for each dataset in the home."""
     opened = open_home(home, progress)
-    return [_status(dataset) for dataset in ([Dataset.open(opened, name)] if name else Dataset.all(opened))]
+    elsewhere = made_elsewhere(opened) if name is None or not Dataset.find(opened, name) else []
+    others = [_of_sdk_dataset(opened, other, location) for other, location in elsewhere if name in (None, other)]
+    if name and others:
+        return others
+    return [*map(_status, [Dataset.open(opened, name)] if name else Dataset.all(opened)), *others]
+
+
+def _of_sdk_dataset(home: Home, name: str, location: Location) -> Status:
+    store = store_at(home, name, location)
+    count = store.count()
+    return _with_counts(Status(name, "argilla", location.workspace, None, count, 0, count, has_vectors=False), store)
 
 
 def _status(dataset: Dataset) -> Status:
@@ -59,12 +71,17 @@ def _status(dataset: Dataset) -> Status:
         withdrawn=sum(source.rows for source in manifest.sources if source.withdrawn),
     )
     try:
-        counts = open_store(dataset).tally()
+        result = _with_counts(result, open_store(dataset))
     except WorkspaceError as error:
         result.problem = str(error)
         return result
+    result.is_unfinished = result.records < result.items and len(dataset.records) < result.items
+    return result
+
+
+def _with_counts(result: Status, store: Store) -> Status:
+    counts = store.tally()
     result.completed, result.submitted = counts.get("completed", 0), counts.get("submitted", 0)
     result.drafts, result.discarded = counts.get("draft", 0), counts.get("discarded", 0)
     result.records = result.completed + counts.get("pending", 0)
-    result.is_unfinished = result.records < result.items and len(dataset.records) < result.items
     return result

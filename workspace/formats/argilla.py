@@ -13,7 +13,7 @@ from workspace.home.vectors import VectorCache, has_all_vectors
 from workspace.judging.votes import Votes
 from workspace.model import Item, Json, Row, Vote
 from workspace.signals.stored import CATEGORY
-from workspace.tasks.imported import ANSWER_TYPES
+from workspace.tasks.questions import ANSWER_TYPES
 from workspace.tasks.task import Task
 
 TEXTS = pa.list_(pa.string())

@@ -13,7 +13,7 @@ import pyarrow as pa
 from workspace.formats.parquet import Shards
 from workspace.home.dataset import Dataset
 from workspace.judging.votes import Votes
-from workspace.model import Example, ImageFacts, Item, Outcome, Store
+from workspace.model import Example, ImageFacts, Item, Message, Outcome, Store
 from workspace.model.items import IMAGE_TAG
 from workspace.tasks.task import JudgedRow, Task, UnsupportedError
 
@@ -123,9 +123,8 @@ class Format(ExitStack):
         if not all(kept.images):
             raise UnsupportedError("an image is missing or broken")
         example = self.context.task.example(kept.item, kept.outcome)
-        first, count = example.prompt[0], len(kept.images)
-        if count and first.content.count(IMAGE_TAG) != count:
-            first.content = f"{IMAGE_TAG}\n" * count + TAG_WITH_LINE_END.sub("", first.content)
+        count = len(kept.images)
+        example.prompt = _with_image_tags(example.prompt, count)
         messages = example.prompt + example.chosen + (example.rejected or [])
         for tag in reserved:
             if sum(message.content.count(tag) for message in messages) != (count if tag == IMAGE_TAG else 0):
@@ -133,3 +132,15 @@ class Format(ExitStack):
         if not all(message.content.strip() for message in messages):
             raise UnsupportedError("a message is empty")
         return example
+
+
+def _with_image_tags(prompt: list[Message], count: int) -> list[Message]:
+    """If the user's turns do not have a tag for each image, all the tags go at the start of the first."""
+    asked = [index for index, message in enumerate(prompt) if message.role == "user"]
+    if not count or sum(prompt[index].content.count(IMAGE_TAG) for index in asked) == count:
+        return prompt
+    tagged = list(prompt)
+    for index in asked:
+        tags = f"{IMAGE_TAG}\n" * count if index == asked[0] else ""
+        tagged[index] = Message("user", tags + TAG_WITH_LINE_END.sub("", prompt[index].content))
+    return tagged

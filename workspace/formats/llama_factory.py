@@ -19,6 +19,7 @@ TYPES = {
     "rejected": TURN,
     "images": pa.list_(pa.string()),
     "item_id": pa.string(),
+    "review": pa.string(),
 }
 
 
@@ -54,7 +55,7 @@ class LlamaFactory(Format):
                 **({} if example.rejected is None else {"ranking": True}),
                 "columns": {"messages": "conversations"} | {column: column for column in list(row)[1:]},
             }
-        row["item_id"] = kept.item.id
+        row |= {"item_id": kept.item.id, "review": kept.outcome.review}
         line = msgspec.json.encode(row)
         self.file(f"data/{split}.jsonl").write(line + b"\n")
         self.shards(split, _schema(tuple(row))).add(row, len(line))

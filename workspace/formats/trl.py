@@ -17,7 +17,7 @@ class Trl(Format):
         else:
             columns = {"prompt": example.prompt, "chosen": example.chosen, "rejected": example.rejected}
         row: Json = {name: [_message(message, visual) for message in messages] for name, messages in columns.items()}
-        row |= {"images": self.image_cells(kept), "item_id": kept.item.id}
+        row |= {"images": self.image_cells(kept), "item_id": kept.item.id, "review": kept.outcome.review}
         self.shards(split, _schema(tuple(columns), visual)).add(row, kept.size)
 
 
@@ -40,4 +40,4 @@ def _schema(columns: tuple[str, ...], visual: bool) -> pa.Schema:
     types = dict.fromkeys(columns, messages)
     if visual:
         types["images"] = pa.list_(IMAGE)
-    return pa.schema(types | {"item_id": pa.string()})
+    return pa.schema(types | {"item_id": pa.string(), "review": pa.string()})

@@ -128,7 +128,7 @@ class ItemTable:
         return self.metadata.map(origin_of)
 
     @cached_property
-    def evidence(self) -> Column[dict[str, float]]:
+    def evidence(self) -> Column[Json]:
         return self._rows.decoded("evidence").take(self.first_rows)
 
     @cached_property

@@ -48,6 +48,8 @@ class VectorCache:
 
 def text_of(item: Item, kind: str) -> str:
     """The text that a vector of this kind is made from."""
+    if kind == "all" or not item.candidates:
+        return "\n".join(item.texts())
     if kind == "answer":
         return item.preferred_answer or item.answers[0]
     if kind == "caption":

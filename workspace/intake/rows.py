@@ -11,12 +11,17 @@ from workspace.home.dataset import Dataset
 from workspace.home.images import Images
 from workspace.home.manifest import StoredSource
 from workspace.home.parts import StoredRow, part_name, write_items, write_values
+from workspace.intake.mapping import Mapping, describe, refuse_unread_images
 from workspace.layouts.cells import NoLayoutError
+from workspace.layouts.detect import ROWS_TRIED, best_fit, nearest
 from workspace.layouts.reader import RowReader
 from workspace.model import Progress, Row
 from workspace.model.basics import batched
-from workspace.sources.source import Source
+from workspace.sources.source import Source, fold
+from workspace.tasks import task_of
 
+# For an item whose id would be another today: the id that it was released with, and that its answers hang on.
+RELEASED_ID = "workspace:released id"
 PART_ROWS = 2000
 PART_CHARACTERS = 20_000_000
 IMAGES_IN_JOB = 32
@@ -51,9 +56,15 @@ class SourceReading:
         self._characters = 0
         self._types: pa.Schema | None = None
         self._first_problem = ""
-        self._columns: list[str] | None = None  # those of the first row that fitted no layout
+        self._misfit: Row | None = None  # the first row that fitted no layout
         # The images that its rows only name.
         self.image_names: dict[str, None] = {}
+        self.notes: dict[str, None] = {}
+        self._released_ids = dataset.signals.values(RELEASED_ID)
+
+    @property
+    def mapping(self) -> Mapping:
+        return describe(self._stored.label, self._reader)
 
     def run(self, limit: int | None, workers: Workers, progress: Progress) -> None:
         store_images(self._dataset.images, self._images_while_writing_rows(limit, progress), workers)
@@ -77,7 +88,7 @@ class SourceReading:
                 stored.rows += 1
             yield images
             progress(stage, stored.rows, total)
-            if stored.invalid == stored.rows >= HOPELESS_ROWS and self._columns is not None:
+            if stored.invalid == stored.rows >= HOPELESS_ROWS and self._misfit is not None:
                 raise self._unusable()
             if len(wanted) < len(batch.rows):
                 stored.whole = False
@@ -88,18 +99,29 @@ class SourceReading:
     def _parse(self, row: Row | InvalidRowError, images: dict[str, bytes]) -> StoredRow:
         if isinstance(row, InvalidRowError):
             return self._invalid(row)
+        if self._stored.rows == self._stored.invalid:
+            self._check_first(row)
         try:
             item, cells = self._reader.read(row, self._source)
         except InvalidRowError as error:
-            if isinstance(error, NoLayoutError) and self._columns is None:
-                self._columns, self._first_problem = list(row), str(error)
+            if isinstance(error, NoLayoutError) and self._misfit is None:
+                self._misfit, self._first_problem = row, str(error)
             return self._invalid(error)
+        item.id = str(self._released_ids.get(item.id, item.id))
         images |= cells.images
+        self.notes.update(dict.fromkeys(cells.notes))
         self._characters += cells.characters
         for picture in item.pictures:
             if picture.is_named:
                 self.image_names[picture.name] = None
         return StoredRow(self._stored.rows, item, values=cells.row)
+
+    def _check_first(self, row: Row) -> None:
+        """Refuse a source whose first usable row shows that it would be misread."""
+        refuse_unread_images(self._source.label, self._reader, row)
+        task = self._dataset.settings.task
+        if task in ("pairs", "sft") and self._stored.rows < ROWS_TRIED:
+            best_fit(self._source, {task: self._reader}, row)
 
     def _invalid(self, error: InvalidRowError) -> StoredRow:
         self._stored.invalid += 1
@@ -115,9 +137,13 @@ class SourceReading:
 
     def _unusable(self) -> InputError:
         label, task = self._source.label, self._dataset.settings.task
-        if self._columns is None:
+        if self._misfit is None:
             return InputError(f"No row of {label} can be used: {self._first_problem}. Correct it and push again.")
-        return InputError(
-            f"{label} {self._first_problem}. Its columns are: {', '.join(self._columns[:40])[:1000]}. Rename them, or "
-            f"map them under `columns` in your own settings file (`workspace init {task} FILE`)."
-        )
+        columns = ", ".join(list(self._misfit)[:40])[:1000]
+        sentences = [f"{label} {self._first_problem}.", f"Its columns are: {columns}."]
+        if len(self._reader.layouts) > 1:
+            sentences.append(nearest(self._source, [self._reader], self._misfit))
+        sentences.append(f"Rename them, or map them in your own settings file (`workspace init {task} FILE`).")
+        if unknown := [name for name in self._misfit if fold(name) not in self._reader.columns.known]:
+            sentences.append(task_of(self._dataset).advice(unknown))
+        return InputError(" ".join(filter(None, sentences)))

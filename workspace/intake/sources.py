@@ -16,6 +16,7 @@ from workspace.home.files import digest
 from workspace.home.manifest import StoredSource
 from workspace.intake import versions
 from workspace.intake.identities import with_images
+from workspace.intake.mapping import Mapping, refuse_absent_columns
 from workspace.intake.named_images import FoundImage, FoundImages, ImageSearch, Places, read_found, write_found
 from workspace.intake.rows import SourceReading
 from workspace.layouts.reader import reading
@@ -46,6 +47,9 @@ class Intake:
         self._sources = list(dataset.manifest.sources)
         self._search = ImageSearch(dataset.images, options.allow_private_urls, workers, progress)
         self.missing_images = self._search.failures
+        # For each source that was read: what its columns were taken for, and sentences on how.
+        self.mappings: list[Mapping] = []
+        self.notes: list[str] = []
         self.replaced_images = 0
         self.withdrawn_rows = 0
         # Items that are gone because other settings now read the same rows as other items.
@@ -60,6 +64,9 @@ class Intake:
         self._refuse_mixed_readings()
         if self._sources != self._dataset.manifest.sources:
             self._dataset.replace_sources(self._sources)
+        if self.mappings:
+            read = [name for mapping in self.mappings for name in (*mapping.roles, *mapping.unread)]
+            refuse_absent_columns(self._dataset.settings, dict.fromkeys([*read, *self._dataset.value_types.names]))
         if self.misread:
             self.misread -= self._dataset.items.position.keys()
 
@@ -120,6 +127,8 @@ class Intake:
         check_room(source, limit, self._dataset.home.path, self._progress)
         rows = SourceReading(self._dataset, source, new)
         rows.run(limit, self._workers, self._progress)
+        self.mappings.append(rows.mapping)
+        self.notes += rows.notes
         return new, {name: known.get(name, FoundImage()) for name in rows.image_names}
 
     def _with_images(self, source: StoredSource, known: FoundImages, places: Places) -> StoredSource:

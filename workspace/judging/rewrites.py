@@ -3,6 +3,7 @@
 from rapidfuzz.distance import Prefix
 
 STRAY_CHARACTERS = 3
+LONG_ANSWER = 40
 
 
 def is_rewrite(original: str, text: str) -> bool:
@@ -13,6 +14,8 @@ def is_rewrite(original: str, text: str) -> bool:
         return False
     if not any(character.isalpha() for character in before):
         return True  # in a bare number, or an empty box, every character counts
+    if len(after) == 1 and len(before) > LONG_ANSWER:
+        return False  # one key, pressed in a box that was empty or whose text was selected
     shorter, longer = sorted((before, after), key=len)
     start = Prefix.similarity(shorter, longer)
     end = start + len(longer) - len(shorter)

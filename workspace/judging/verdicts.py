@@ -1,6 +1,6 @@
 """What people, or failing them the source, make of each item."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -9,7 +9,8 @@ from workspace.home.dataset import Dataset
 from workspace.judging import ballots
 from workspace.judging.rewrites import is_rewrite
 from workspace.judging.votes import Votes
-from workspace.model import Column, Labels, Outcome, Verdict, Vote
+from workspace.model import PREFERENCE, Column, Item, Labels, Outcome, Review, Verdict, Vote
+from workspace.model.items import EARLIER_REVIEW
 from workspace.model.votes import comparable
 from workspace.signals.stored import read_audit
 from workspace.tasks import task_of
@@ -39,13 +40,15 @@ class Verdicts:
                 cast.setdefault(vote.item_id, {})[vote.voter] = ballot
         return cast
 
-    def rewrites(self, originals: dict[str, str], votes: list[Vote]) -> dict[str, list[str]]:
-        """What these votes wrote in each text box in place of the original, latest first."""
+    def rewrites(
+        self, originals: dict[str, str], votes: list[Vote], others: Sequence[str] = ()
+    ) -> dict[str, list[str]]:
+        """What these votes wrote in each text box in place of the original, latest first. `others` are no news."""
         rewrites: dict[str, list[str]] = {}
         for vote in reversed(votes):
             for question in self._task.text_questions:
                 text = vote.values.get(question) or ""
-                if is_rewrite(originals.get(question, ""), text):
+                if all(is_rewrite(known, text) for known in others or [originals.get(question, "")]):
                     # The UI's editor adds a line end to what was typed.
                     rewrites.setdefault(question, []).append(text.rstrip("\n"))
         return rewrites
@@ -79,29 +82,37 @@ class Verdicts:
         """Items that nobody voted on are decided together, once for each answer that the source gives."""
         items = self._dataset.items
         unvoted = items.labels.map(lambda source: self._task.decide(source, Verdict(source)))
-        originals = self._original_texts(self._votes.answered)
+        with_texts = self._items_with_texts(self._votes.answered)
         voted = items.positions(self._votes.answered | self._votes.by_judges.keys()).tolist()
-        changes = {p: self._outcome(items.ids[p], items.labels[p], originals.get(items.ids[p], {})) for p in voted}
-        return unvoted.replacing(changes)
+        changes = {p: self._outcome(items.ids[p], items.labels[p], with_texts.get(items.ids[p])) for p in voted}
+        outcomes, earlier = unvoted.replacing(changes), items.evidence.map(lambda said: said.get(EARLIER_REVIEW))
+        if not any(earlier.values):
+            return outcomes
+        return outcomes.beside(earlier).map(lambda pair: _with_earlier_review(*pair))
 
-    def _original_texts(self, item_ids: Collection[str]) -> dict[str, dict[str, str]]:
+    def _items_with_texts(self, item_ids: Collection[str]) -> dict[str, Item]:
+        """Only a text question needs an item itself, to tell a rewrite from what was there."""
         if not self._task.text_questions or not item_ids:
             return {}
-        items = self._dataset.read_items(self._dataset.items.mask(item_ids))
-        return {item.id: self._task.original_texts(item) for item in items}
+        return {item.id: item for item in self._dataset.read_items(self._dataset.items.mask(item_ids))}
 
-    def _outcome(self, item_id: str, source: Labels, originals: dict[str, str]) -> Outcome:
-        if item_id in self._blind:
-            # A text that was hidden was neither kept nor changed.
-            unseen = set(self._task.text_questions) & set(self._task.hidden_in_audit)
-            source = {question: label for question, label in source.items() if question not in unseen}
-            originals = {question: text for question, text in originals.items() if question not in unseen}
+    def _outcome(self, item_id: str, source: Labels, item: Item | None) -> Outcome:
+        # A text that was hidden was neither kept nor changed.
+        unseen = set(self._task.text_questions) & set(self._task.hidden_in_audit) if item_id in self._blind else set()
+        source = {question: label for question, label in source.items() if question not in unseen}
         people = self._votes.by_people(item_id)
         submitted = [vote for vote in people if vote.status == "submitted"]
-        written = self._written_by_model(item_id)
         labels = source | {question: found[item_id] for question, found in self.labels.items() if item_id in found}
-        verdict = Verdict(labels, len(submitted), self.rewrites(originals | written, submitted))
-        outcome = self._task.decide(source, verdict)
+        written = self._written_by_model(item_id) if self._task.candidates == 1 else {}
+        rewrites = {}
+        if item and self._task.candidates == 2:
+            # Only those who chose the winning side were writing about it, and the box may hold either answer.
+            winning = [vote for vote in submitted if vote.values.get(PREFERENCE) == labels.get(PREFERENCE)]
+            rewrites = self.rewrites({}, winning, [candidate.messages[-1].content for candidate in item.candidates])
+        elif item:
+            shown = {q: text for q, text in self._task.original_texts(item).items() if q not in unseen}
+            rewrites = self.rewrites(shown | written, submitted)
+        outcome = self._task.decide(source, Verdict(labels, len(submitted), rewrites))
         if people and not submitted:
             return Outcome("rejected", "rejected", DISCARDED, outcome.labels)
         if written and outcome.review == "confirmed":  # a model's text enters the data only through a person
@@ -112,3 +123,12 @@ class Verdicts:
         """The text that a model put in an empty box, which is then what people judged."""
         opinion = self._votes.opinions.get(item_id)
         return {q: opinion.values[q] for q in self._task.text_questions if q in opinion.values} if opinion else {}
+
+
+def _with_earlier_review(outcome: Outcome, review: Review | None) -> Outcome:
+    """A row of one of our own exports keeps its review until someone here judges it again."""
+    if review is None or outcome.review != "unreviewed":
+        return outcome
+    if review in ("rejected", "disputed"):
+        return Outcome(review, review, f"it was {review} in the export that it came from", outcome.labels)
+    return Outcome(review, labels=outcome.labels)

@@ -12,7 +12,7 @@ from workspace.layouts.argilla_responses import by_person, flat_responses
 from workspace.layouts.argilla_values import check_record
 from workspace.layouts.cells import Cells, NoLayoutError, embedded_images
 from workspace.layouts.layout import Layout, item_id
-from workspace.model import Data, Field, Item, Json, Picture, Pictures, Record, Row, Schema, Suggestion, Text
+from workspace.model import Data, Field, Item, Json, Pictures, Record, Row, Schema, Suggestion, Text
 from workspace.model.votes import comparable
 from workspace.settings import Settings
 from workspace.sources.image_names import is_url
@@ -23,15 +23,15 @@ LINKED_IMAGES = "workspace:images"
 _IMAGE_ENDING = re.compile(r"\.(jpe?g|png|webp|gif|bmp|tiff?|avif)([?#].*)?$", re.IGNORECASE)
 
 
-def item_of(record: Record, schema: Schema) -> Item:
-    """The item that a record stands for. Its suggestions are the source's labels."""
+def item_of(record: Record, schema: Schema, cells: Cells) -> Item:
+    """The item that a record stands for. Its suggestions are the source's labels. Inline images go to `cells`."""
     values, suggestions = record.fields or {}, record.suggestions or {}
     fields: dict[str, Field] = {}
     for name, value in values.items():
         fields[name] = Text(value) if isinstance(value, str) else Data(value)
     links = [link for field in schema.fields for link in _linked_images(values.get(field["name"]), field["settings"])]
     if links:
-        fields[LINKED_IMAGES] = Pictures([Picture(link, is_named=True) for link in dict.fromkeys(links)])
+        fields[LINKED_IMAGES] = Pictures([cells.picture(LINKED_IMAGES, link) for link in dict.fromkeys(links)])
     labels = {name: comparable(suggestion.value) for name, suggestion in suggestions.items()}
     brought = Record(record.id, suggestions=suggestions, vectors=record.vectors, responses=record.responses)
     return Item(record.id, fields, record.metadata or {}, labels, brought=brought)
@@ -54,7 +54,7 @@ def _parse(cells: Cells, source: Source) -> Item:
     try:
         record = read(cells.row, schema)
         check_record(record, schema)
-        item = item_of(record, schema)
+        item = item_of(record, schema, cells)
     except (KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
         raise InvalidRowError(f"is not a record as Argilla exports it ({error!r})") from None
     # The export's columns: fields and metadata by name, and each question's suggestion.
@@ -127,14 +127,14 @@ def _field_value(value: Any) -> Any:
 
 
 def _linked_images(value: Any, settings: Json) -> Iterator[str]:
-    """The outside images that a field would have the browser fetch."""
+    """The images that a field holds inline, or would have the browser fetch from outside."""
     for text in _texts_in(value):
-        is_whole_field = settings["type"] == "image" and not text.startswith("data:")
+        is_whole_field = settings["type"] == "image"
         is_image_address = settings["type"] == "custom" and is_url(text) and _IMAGE_ENDING.search(text)
         if is_whole_field or is_image_address:
             yield text
         elif settings.get("use_markdown") or settings["type"] == "custom":
-            yield from filter(is_url, embedded_images(text))
+            yield from (link for link in embedded_images(text) if is_url(link) or link.startswith("data:image/"))
 
 
 def _texts_in(value: Any) -> Iterator[str]:

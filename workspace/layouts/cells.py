@@ -35,11 +35,16 @@ class NoLayoutError(InvalidRowError):
 class Columns:
     """The source's columns for each role that a task has."""
 
-    def __init__(self, settings: Settings, defaults: Mapping[str, str]) -> None:
+    def __init__(self, settings: Settings, defaults: Mapping[str, str | list[str]]) -> None:
         self.settings = settings
-        given = {**defaults, **settings.columns}
-        self.names = {role: [names] if isinstance(names, str) else names for role, names in given.items()}
+        # A column that the settings give to a role is no other role's default.
+        taken = {fold(name) for names in settings.columns.values() for name in _as_list(names)}
+        free = {role: [n for n in _as_list(names) if fold(n) not in taken] for role, names in defaults.items()}
+        self.names = free | {role: _as_list(names) for role, names in settings.columns.items()}
         self.names |= {f"metadata:{entry.name}": [entry.column] for entry in settings.metadata if entry.column}
+        self.names |= {f"question:{entry.name}": [entry.column] for entry in settings.questions if entry.column}
+        if settings.task == "custom":
+            self.names |= {f"field:{entry.name}": [entry.column or entry.name] for entry in settings.fields}
         self.labels = {_spelling(value): label for label, values in settings.values.items() for value in values}
         self._listed = [name for names in self.names.values() for name in names]
         self.known = {fold(name): name for name in reversed(self._listed)}
@@ -65,9 +70,10 @@ class Cells:
         self.row = dict(zip(names, row.values(), strict=True))
         self.images: dict[str, bytes] = {}
         self.characters = 0  # of its item's texts, once it has been read
+        self.notes: list[str] = []  # sentences for the push's summary, on how it was read
 
     def has(self, *roles: str) -> bool:
-        return all(role in self._roles for role in roles)
+        return all(map(self._roles.__contains__, roles))
 
     def is_mapped(self, role: str) -> bool:
         """Whether the settings name any column for a role."""
@@ -79,15 +85,18 @@ class Cells:
     def require(self, *roles: str) -> None:
         if missing := [role for role in roles if role not in self._roles]:
             wanted = "; ".join(
-                f"{role} ({' or '.join(self._columns.names.get(role, ['not set']))})" for role in missing
+                f"{role.rpartition(':')[2]} ({' or '.join(self._columns.names.get(role) or ['not set'])})"
+                for role in missing
             )
             raise NoLayoutError(f"has no column for {wanted}")
 
     def column(self, role: str) -> str:
         """The first of a role's columns that has a value."""
         names = self._roles[role]
+        if len(names) == 1:
+            return names[0]
         for name in names:
-            if not _absent(self.row[name]):
+            if not _absent(self.row[name]) and self.row[name] != "":
                 return name
         return names[0]
 
@@ -113,6 +122,10 @@ class Cells:
             spellings = ", ".join(text for text, label in self._columns.labels.items() if label in allowed)
             raise self.error(role, f"is {_short.repr(value)}, not one of {spellings}")
         return label
+
+    def spelled(self, value: Any) -> str:
+        """A label in the form that is compared, after any spelling that `values` gives for it."""
+        return _spelling(self._columns.labels.get(_spelling(value), value))
 
     def flag(self, role: str) -> bool:
         spelling = _spelling(self.get(role) or False)
@@ -148,7 +161,7 @@ class Cells:
         return pictures
 
     def error(self, role: str, problem: str) -> InvalidRowError:
-        return InvalidRowError(f"`{self.column(role) if role in self._roles else role}` {problem}")
+        return InvalidRowError(f"`{self.column(role) if role in self._roles else role.rpartition(':')[2]}` {problem}")
 
     def picture(self, role: str, entry: Any) -> Picture:
         name, content = (entry.get("path"), entry.get("bytes")) if isinstance(entry, dict) else (entry, None)
@@ -186,6 +199,10 @@ def parse_nested(text: str) -> Any:
             return msgspec.json.decode(msgspec.json.encode(ast.literal_eval(text.strip())))
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             raise not_json from None
+
+
+def _as_list(names: str | list[str]) -> list[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _absent(value: Any) -> bool:

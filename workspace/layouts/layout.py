@@ -3,12 +3,31 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 
 from workspace.layouts.cells import Cells
 from workspace.model import Item, Picture
 from workspace.sources.source import Source
+
+
+class Revision(NamedTuple):
+    """What people changed about a row."""
+
+    # The answer that they prefer as the source has it, and the other one if there are two.
+    preferred: str
+    other: str = ""
+    is_overruled: bool = False
+    rewrite: str | None = None
+
+    @property
+    def chosen(self) -> str:
+        return self.preferred if self.rewrite is None else self.rewrite
+
+    @property
+    def as_in_the_row(self) -> tuple[str, str]:
+        return (self.other, self.preferred) if self.is_overruled else (self.preferred, self.other)
 
 
 @dataclass(frozen=True)
@@ -22,7 +41,11 @@ class Layout:
     needs: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     # Its roles' columns, where a settings file names none.
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str | list[str]] = field(default_factory=dict)
+    # Whose it is, for messages.
+    name: str = ""
+    # Writes a correction into the row's own cells.
+    revise: Callable[[Cells, Revision], None] | None = None
 
 
 def item_id(pictures: Iterable[Picture], *content: object) -> str:

@@ -3,7 +3,7 @@
 import msgspec
 
 from workspace.layouts.cells import Cells
-from workspace.layouts.dialogues import dialogue, fold
+from workspace.layouts.dialogues import dialogue, pair_after
 from workspace.layouts.pairs import Pair, pair_layout
 
 
@@ -18,7 +18,7 @@ def _read(cells: Cells) -> Pair:
     chosen, rejected = (cells.nested(role, _Output).value for role in ("output-1", "output-2"))
     if cells.label("preference", ("a", "b")) == "b":
         chosen, rejected = rejected, chosen
-    return Pair(fold(history), chosen, rejected, "zhiqings/LLaVA-Human-Preference-10K")
+    return pair_after(history, chosen, rejected, "zhiqings/LLaVA-Human-Preference-10K")
 
 
-LAYOUT = pair_layout(_read, "conversations", "output-1", "output-2", "preference")
+LAYOUT = pair_layout("LLaVA-RLHF's", _read, "conversations", "output-1", "output-2", "preference")

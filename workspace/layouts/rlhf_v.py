@@ -14,7 +14,7 @@ class _Texts(msgspec.Struct):
 
 def _read(cells: Cells) -> Pair:
     texts = cells.nested("text", _Texts)
-    return Pair(texts.question, texts.chosen, texts.rejected, "openbmb/RLHF-V-Dataset")
+    return Pair.of_texts(texts.question, texts.chosen, texts.rejected, "openbmb/RLHF-V-Dataset")
 
 
-LAYOUT = pair_layout(_read, "text")
+LAYOUT = pair_layout("RLHF-V's", _read, "text")

@@ -69,5 +69,8 @@ def _earlier_answers(cells: Cells, identity: str) -> Record | None:
 
 
 LAYOUT = Layout(
-    "visit-bench", _parse, optional=("id", "image", "instruction", "caption", "prediction", *RATINGS.values())
+    "visit-bench",
+    _parse,
+    optional=("id", "image", "instruction", "caption", "prediction", *RATINGS.values()),
+    name="VisIT-Bench's",
 )

@@ -39,7 +39,7 @@ def _read(cells: Cells) -> Pair:
         raise cells.error("completions", "has no two answers with different mean ratings")
     best, chosen = rated[-1]
     other, rejected = random.Random(f"{cells.settings.seed} {prompt} {rated}").choice(worse)
-    return Pair(prompt, chosen, rejected, "MMInstruction/VLFeedback", round(best - other, 4))
+    return Pair.of_texts(prompt, chosen, rejected, "MMInstruction/VLFeedback", round(best - other, 4))
 
 
 def _completions(cells: Cells) -> list[_Completion]:
@@ -57,4 +57,4 @@ def _mean_rating(completion: _Completion) -> float | None:
     return fmean(finite) if finite else None
 
 
-LAYOUT = pair_layout(_read, "prompt", "completions")
+LAYOUT = pair_layout("VLFeedback's", _read, "prompt", "completions")

@@ -1,7 +1,5 @@
 """Items: what a person judges, made of named fields."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
 from workspace.model.argilla import Record
@@ -12,6 +10,8 @@ from workspace.model.votes import preferred_side
 IMAGES, PROMPT, ANSWERS = "images", "prompt", "answers"
 # Stands for a picture in the text of many sources and trainers.
 IMAGE_TAG = "<image>"
+# In an item's evidence: the review that its row had in one of our own exports.
+EARLIER_REVIEW = "earlier-review"
 
 
 class Picture(Struct, array_like=True, gc=False):
@@ -89,7 +89,7 @@ class Item(Struct, omit_defaults=True, gc=False):
     # The row's first candidate is shown as B.
     swapped: bool = False
     # What the source says of its own certainty, such as a margin between ratings. Annotators never see it.
-    evidence: dict[str, float] = {}
+    evidence: Json = {}
     # The source's own id for the row, which tells an edited row from a new one.
     source_id: str = ""
     # The id that the row's own content gives, where another picture of the same name had taken it.
@@ -103,10 +103,11 @@ class Item(Struct, omit_defaults=True, gc=False):
 
     @property
     def pictures(self) -> list[Picture]:
+        pictures: list[Picture] = []
         for field in self.fields.values():
             if isinstance(field, Pictures):
-                return field.pictures
-        return []
+                pictures += field.pictures
+        return pictures
 
     @property
     def history(self) -> list[Message]:
@@ -131,7 +132,8 @@ class Item(Struct, omit_defaults=True, gc=False):
 
     @property
     def prompt(self) -> str:
-        return "\n\n".join(self.questions)
+        """All that comes before the answers, as one text."""
+        return folded(self.history) if self.history else "\n\n".join(self.questions)
 
     @property
     def answers(self) -> list[str]:
@@ -170,9 +172,11 @@ def origin_of(metadata: Json) -> str:
     return str(metadata.get("origin") or metadata.get("period") or "all")
 
 
-def answers_field(answers: Iterable[str]) -> Candidates:
-    """Candidates of one message each."""
-    return Candidates([Candidate([Message("assistant", answer)]) for answer in answers])
+def folded(history: list[Message]) -> str:
+    """A history as one text, with its speakers named as the mix names them if there is more than a prompt."""
+    if len(history) == 1:
+        return history[0].content
+    return "\n".join(f"{message.role.upper()}: {message.content}" for message in history)
 
 
 def _said_by_assistant(messages: list[Message]) -> str:

@@ -15,6 +15,7 @@ from workspace.settings import Origin, Settings
 from workspace.sources.source import Batch, Source
 
 AGENT = "sample"
+TASKS = ("visit-bench", "vision-mix", "arena")
 
 
 def source(task: str) -> Source:

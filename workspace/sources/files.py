@@ -11,6 +11,7 @@ import xxhash
 
 from workspace import limits
 from workspace.errors import InputError
+from workspace.sources import spreadsheet
 from workspace.sources.image_folder import images_beside
 from workspace.sources.readers import READERS, kind_of, read_file, unreadable
 from workspace.sources.selection import select
@@ -20,9 +21,11 @@ from workspace.sources.tree import folder_tree
 
 def open_file(path: Path, known_columns: Collection[str], config: str | None, split: str | None) -> Source:
     if kind_of(path.name) not in READERS:
-        raise InputError(f"{path} is not a kind of file that can be read. Save it as CSV, TSV, JSON, JSONL or Parquet.")
+        raise InputError(
+            f"{path} is not a kind of file that can be read. Save it as CSV, XLSX, JSON, JSONL or Parquet."
+        )
     resolved = path.resolve()
-    return Source(
+    source = Source(
         key=str(resolved),
         label=resolved.name,
         signature=_signature([path]),
@@ -30,8 +33,15 @@ def open_file(path: Path, known_columns: Collection[str], config: str | None, sp
         total=_row_count([path]),
         config=config,
         folder=path.absolute().parent.resolve(),
-        notes=[f"{path} is one file, so --split does not apply and all of it is read."] if split else [],
     )
+    if split and kind_of(path.name) in spreadsheet.SUFFIXES:
+        source.key, source.label, source.signature = (
+            f"{name}/{split}" for name in (resolved, path.name, source.signature)
+        )
+        source.batches = partial(spreadsheet.read_spreadsheet, path, known_columns, split)
+    elif split:
+        source.notes.append(f"{path} is one file, so --split does not apply and all of it is read.")
+    return source
 
 
 def open_folder(path: Path, known_columns: Collection[str], config: str | None, split: str | None) -> Source:

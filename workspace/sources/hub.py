@@ -76,11 +76,11 @@ def open_hub(repo: str, known_columns: Collection[str], config: str | None, spli
     )
 
 
-def download_argilla_settings(repo: str) -> Path:
-    """A folder that holds the `.argilla/` of a dataset that Argilla exported to the Hub."""
+def download_argilla_settings(repo: str) -> Path | None:
+    """A folder that holds the `.argilla/` of a dataset, if Argilla exported it to the Hub."""
     repository = _Repository(MOVED.get(repo, repo))
     if ".argilla/settings.json" not in repository.sizes:
-        raise InputError(f"{repo} was not exported by Argilla. Name a task before it, such as: push arena {repo}")
+        return None
     return repository.fetch(".argilla/settings.json").parents[1]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 import pyarrow as pa
 
 from workspace.errors import InputError
+from workspace.sources import spreadsheet
 from workspace.sources.arrow import read_arrow, read_parquet
 from workspace.sources.source import Batch
 from workspace.sources.text import DECOMPRESSORS, read_json, read_table
@@ -21,6 +22,7 @@ READERS: dict[str, Callable[[Path, Collection[str]], Iterator[Batch]]] = {
     ".csv": read_table,
     ".tsv": read_table,
     ".json": read_json,
+    **dict.fromkeys(spreadsheet.SUFFIXES, spreadsheet.read_spreadsheet),
     ".txt": read_table,
 }
 

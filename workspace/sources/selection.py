@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workspace.errors import InputError
-from workspace.sources import configs
+from workspace.sources import configs, spreadsheet
 from workspace.sources.archives import ARCHIVES, read_archives
 from workspace.sources.configs import DEFAULT, Config, Splits
 from workspace.sources.image_folder import metadata_files, read_image_folder
@@ -22,7 +22,8 @@ NOT_TABLES = ("config.json", "dataset_info.json", "dataset_infos.json", "dataset
 ONLY_FILES = ("llava_7b_v1_preference.json",)
 SHARD = re.compile(r"(\w+)-\d{5}-of-\d{5}[^/]*")
 # A folder's data is in the first of these that it has. Beside tables, an archive holds images and a .txt is a licence.
-TIERS = ([kind for kind in READERS if kind != ".txt"], ARCHIVES, [".txt"])
+LAST_RESORTS = (*spreadsheet.SUFFIXES, ".txt")
+TIERS = ([kind for kind in READERS if kind not in LAST_RESORTS], ARCHIVES, LAST_RESORTS)
 
 
 @dataclass

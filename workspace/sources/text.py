@@ -36,26 +36,30 @@ csv.field_size_limit(limits.ROW_CHARACTERS)
 def read_table(path: Path, known_columns: Collection[str]) -> Iterator[Batch]:
     with _open(path) as file:
         lines = _lines(file, path)
-        top = list(islice(filter(str.strip, lines), 1)) + list(islice(lines, LINES_ABOVE_HEADER))
+        blank, top = _top_lines(lines)
         if not top:
             return
         start, separator, header = _find_header(top, known_columns)
-        if not _is_text("".join(header)):
-            raise InputError(f"{path}: the header {_NOT_TEXT}.")
-        named = [fold(name) for name in header if name]
-        if repeated := [name for name in named if named.count(name) > 1]:
-            raise InputError(f"{path}: two columns are named {repeated[0]!r}. Rename or remove one.")
+        check_header(path, header)
         # A space after each separator is padding only if the header has it too. Otherwise it is the cell's text.
         padded = top[start].count(f"{separator} ") >= len(header) - 1
         reader = csv.reader(chain(top[start + 1 :], lines), delimiter=separator, skipinitialspace=padded, strict=True)
-        yield from _batches(_table_rows(reader, header))
+        yield from in_batches(_table_rows(reader, header, lines_above=blank + start + 1))
+
+
+def check_header(path: Path, header: list[str]) -> None:
+    if not _is_text("".join(header)):
+        raise InputError(f"{path}: the header {_NOT_TEXT}.")
+    named = [fold(name) for name in header if name]
+    if repeated := [name for name in named if named.count(name) > 1]:
+        raise InputError(f"{path}: two columns are named {repeated[0]!r}. Rename or remove one.")
 
 
 def read_json(path: Path, known_columns: Collection[str]) -> Iterator[Batch]:
     with _open(path) as file:
         is_array = re.match(r"\s*\[\s*[{\]]", file.read(4096))
         file.seek(0)
-        yield from _batches(_array_rows(file, path) if is_array else _line_rows(_lines(file, path)))
+        yield from in_batches(_array_rows(file, path) if is_array else _line_rows(_lines(file, path)))
 
 
 def parse_json(text: str) -> Any:
@@ -89,6 +93,14 @@ def _lines(file: TextIO, path: Path) -> Iterator[str]:
         yield line
 
 
+def _top_lines(lines: Iterator[str]) -> tuple[int, list[str]]:
+    """How many blank lines a file starts with, and the lines after them that could be its header."""
+    for blank, line in enumerate(lines):
+        if line.strip():
+            return blank, [line, *islice(lines, LINES_ABOVE_HEADER)]
+    return 0, []
+
+
 def _find_header(top: list[str], known_columns: Collection[str]) -> tuple[int, str, list[str]]:
     """The line and separator that give the most known column names, or failing that the first line's widest split."""
     candidates = [
@@ -109,15 +121,15 @@ def _find_header(top: list[str], known_columns: Collection[str]) -> tuple[int, s
     return max(candidates, key=merit)
 
 
-def _table_rows(reader: Any, header: list[str]) -> Iterator[Sized]:
+def _table_rows(reader: Any, header: list[str], lines_above: int) -> Iterator[Sized]:
     width = max((position + 1 for position, name in enumerate(header) if name), default=0)
     while True:
-        line = reader.line_num
+        first = lines_above + reader.line_num + 1
         try:
             cells = next(reader, None)
         except csv.Error as error:
-            span = reader.line_num - line
-            yield InvalidRowError(f"has a misplaced or unclosed quote, over {span} line(s) of the file ({error})"), 0
+            lines = _line_span(first, lines_above + reader.line_num)
+            yield InvalidRowError(f"has a misplaced or unclosed quote, and so takes up {lines} ({error})"), 0
             continue
         if cells is None:
             return
@@ -127,9 +139,17 @@ def _table_rows(reader: Any, header: list[str]) -> Iterator[Sized]:
         if not _is_text(text):
             yield InvalidRowError(_NOT_TEXT), 0
         elif len(cells) < width or any(cell.strip() for cell in cells[len(header) :]):
-            yield InvalidRowError(f"has {len(cells)} cells where the header has {width}; check its quotes"), 0
+            lines = _line_span(first, lines_above + reader.line_num)
+            yield (
+                InvalidRowError(f"has {len(cells)} cells where the header has {width}; check the quotes in {lines}"),
+                0,
+            )
         else:
             yield {name: cell for name, cell in zip(header, cells, strict=False) if name}, len(text)
+
+
+def _line_span(first: int, last: int) -> str:
+    return f"line {first} of the file" if first >= last else f"lines {first} to {last} of the file"
 
 
 def _line_rows(lines: Iterable[str]) -> Iterator[Sized]:
@@ -212,7 +232,7 @@ def _is_text(text: str) -> bool:
     return True
 
 
-def _batches(rows: Iterable[Sized]) -> Iterator[Batch]:
+def in_batches(rows: Iterable[Sized]) -> Iterator[Batch]:
     batch, characters = Batch([]), 0
     for row, size in rows:
         batch.rows.append(row)

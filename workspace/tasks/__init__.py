@@ -3,7 +3,10 @@
 from workspace.home.dataset import Dataset
 from workspace.settings import Settings
 from workspace.tasks.arena import Arena
+from workspace.tasks.custom import Custom
 from workspace.tasks.imported import Imported
+from workspace.tasks.instructions import Instructions
+from workspace.tasks.preferences import Preferences
 from workspace.tasks.task import Task
 from workspace.tasks.vision_mix import VisionMix
 from workspace.tasks.visit_bench import VisitBench
@@ -12,6 +15,9 @@ TASKS: dict[str, type[Task]] = {
     "visit-bench": VisitBench,
     "vision-mix": VisionMix,
     "arena": Arena,
+    "pairs": Preferences,
+    "sft": Instructions,
+    "custom": Custom,
     "argilla": Imported,
 }
 

@@ -23,19 +23,31 @@ def schema_of(settings: Settings) -> Schema:
 
 
 def _question(question: Question) -> Json:
-    settings: Json = {"type": question.type}
-    if question.type == "text":
-        settings["use_markdown"] = False
-    else:
-        settings["options"] = [{"value": v, "text": text, "description": None} for v, text in question.labels.items()]
-        settings["visible_options"] = None
     return {
         "name": question.name,
         "title": question.title,
         "description": question.description,
         "required": question.required,
-        "settings": settings,
+        "settings": {"type": question.type} | _question_settings(question),
     }
+
+
+def _question_settings(question: Question) -> Json:
+    options = [{"value": value, "text": text, "description": None} for value, text in question.labels.items()]
+    match question.type:
+        case "text":
+            return {"use_markdown": False}
+        case "rating":
+            return {"options": [{"value": int(value)} for value in question.labels]}
+        case "ranking":
+            return {"options": options}
+        case "label_selection":
+            return {"options": options, "visible_options": None}
+        case "multi_label_selection":
+            return {"options": options, "visible_options": None, "options_order": "natural"}
+        case _:
+            marking = {"field": question.field, "allow_overlapping": True, "allow_character_annotation": True}
+            return {"options": options, "visible_options": None} | marking
 
 
 def _metadata(entry: Metadata) -> Json:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import ClassVar, NamedTuple
 
 import pyarrow as pa
@@ -46,6 +47,10 @@ class Task(ABC):
     candidates: ClassVar[int] = 0
     # Whether its rows are votes by named judges on named models.
     has_judges: ClassVar[bool] = False
+    # Whether it has the setting `rewrite`.
+    can_rewrite: ClassVar[bool] = False
+    # Whether its export has an `id` for every row, which is a number wherever it can be.
+    numbers_its_rows: ClassVar[bool] = False
 
     def __init__(self, settings: Settings, is_remote: bool = False) -> None:
         self.settings = settings
@@ -73,21 +78,38 @@ class Task(ABC):
 
     def problems(self) -> Iterator[str]:
         """What in the settings the task's rules could not work with."""
+        yield from self.problems_of_any_task()
+        settings = self.settings
+        if any(field.column for field in settings.fields) or any(question.column for question in settings.questions):
+            yield "only a custom task takes a `column` in `fields` and `questions`; this one takes `columns`"
+        if sorted(field.name for field in settings.fields) != sorted(self.field_names):
+            yield f"`fields` must have the names {', '.join(self.field_names)}; titles are free"
+        questions = {question.name: question for question in settings.questions}
+        for name, labels in self.question_labels.items():
+            if name not in questions or questions[name].type != self.question_types[name]:
+                yield f"`questions` must have a {self.question_types[name]} named {name}"
+            else:
+                yield from _question_problems(questions[name], labels)
+
+    def problems_of_any_task(self) -> Iterator[str]:
         settings, roles = self.settings, self.reader.roles
-        labels = sorted({label for labels in self.question_labels.values() for label in labels})
+        labels = sorted({label for question in settings.questions for label in question.labels})
+        labels += [label for own in self.question_labels.values() for label in own if label not in labels]
         yield from (f"`columns.{r}` is not one of {', '.join(roles)}" for r in settings.columns if r not in roles)
         yield from (f"`values.{v}` is not one of {', '.join(labels)}" for v in settings.values if v not in labels)
         for entry in settings.metadata:
             if entry.name in RESERVED_METADATA:
                 yield f"`metadata` cannot use the name {entry.name}"
-        if sorted(field.name for field in settings.fields) != sorted(self.field_names):
-            yield f"`fields` must have the names {', '.join(self.field_names)}; titles are free"
-        questions = {question.name: question for question in settings.questions}
-        for name, kind in self.question_types.items():
-            if name not in questions or questions[name].type != kind:
-                yield f"`questions` must have a {kind} named {name}"
-            else:
-                yield from _question_problems(questions[name], self.question_labels[name])
+        if settings.rewrite and not self.can_rewrite:
+            yield "`rewrite` is for the tasks pairs and vision-mix"
+        for layout in self.reader.layouts:
+            for first, second in combinations(layout.needs, 2):
+                if shared := set(self.columns.names.get(first, [])) & set(self.columns.names.get(second, [])):
+                    yield f"`columns.{first}` and `columns.{second}` both name {min(shared)!r}"
+
+    def advice(self, unread: Sequence[str]) -> str:
+        """Anything to say about a source that has these columns, which the settings do not know."""
+        return ""
 
     def schema(self) -> Schema:
         """The dataset's settings in Argilla."""

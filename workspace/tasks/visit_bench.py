@@ -27,6 +27,12 @@ class VisitBench(Task):
     question_labels: ClassVar = {**dict.fromkeys(RATINGS, YES_OR_NO), PREDICTION: ()}
     candidates = 1
 
+    def advice(self, unread: Sequence[str]) -> str:
+        return (
+            f"A model's answers in {' or '.join(unread)} are not what is judged here: GPT-4's are. "
+            "To judge your own model's, run: workspace compare visit-bench FILE"
+        )
+
     def fields(self, item: Item, images: Sequence[ShownImage]) -> Json:
         shown = screens.visit_bench(images, item.prompt, item.captions, item.answers[0])
         return dict(zip(self.field_names, shown, strict=True))
