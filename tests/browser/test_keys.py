@@ -117,6 +117,19 @@ def test_z_takes_back_the_last_answer(opened, site, name):
     assert screen.saved()[first][1][PREDICTION] == "First try."
 
 
+def test_z_takes_back_an_answer_to_every_result_of_a_search(opened, site, name):
+    push_battles(site, name, 24)
+    screen = opened(name, path="annotation-mode?page=1~10&search=odd~all")
+    screen.page.locator(".wrapper__records__header__checkbox").click()
+    screen.page.locator(".bulk-by-criteria__button").click()
+    screen.page.locator("label[for=preference_tie]").click()
+    screen.click("Submit")
+    assert len(screen.saved()) == 12
+    screen.press("z")
+    expect(screen.page.locator(".record--bulk")).to_have_count(10)
+    assert screen.saved() == {}
+
+
 def test_a_rating_takes_its_number_too(opened, site, name):
     client = rg.Argilla(api_url=site.url, api_key=site.server.api_key)
     settings = rg.Settings(fields=[rg.TextField("text")], questions=[rg.RatingQuestion("stars", [1, 2, 3])])

@@ -46,7 +46,8 @@ export async function giveAnswers(items) {
     return { entry, record, before: record?.answer ?? null, wasBulk: screen.isBulk };
   });
   if (!(await store(answers.map(({ entry }) => entry)))) return false;
-  given.push(...answers);
+  // "Select all" sends the page's records twice, and only the first time knows what they were before.
+  given.push(...answers.filter(({ entry }) => !given.some((earlier) => earlier.entry.record === entry.record)));
   lastGiven = given;
   return true;
 }
