@@ -5,6 +5,7 @@ import { quote } from "./copying.js";
 import { counted } from "./dom.js";
 import { forgetEdit, rememberEdit } from "./edits.js";
 import { fill } from "./form.js";
+import { checkIn } from "./holds.js";
 import { say } from "./notices.js";
 import { outbox } from "./outbox.js";
 import { load, move, showRecord } from "./queue.js";
@@ -25,13 +26,18 @@ export function mendAnswers() {
     if (screen.isBusy || !screen.record) return;
     return screen.inTurn(() => {
       given = [];
-      return original();
+      // Checking in beside the save, so that the next record costs one round trip and not two.
+      return Promise.all([screen.isBulk || checkIn(1), original()]);
     });
   };
+  // A label that is clicked while the record is changing would not be the one that was saved.
+  addEventListener("click", (event) => {
+    if (screen.isBusy && event.target.closest(".questions")) event.preventDefault();
+  });
   // The focus view and the bulk view.
   patch((options) => options.props?.recordsMessage, { methods: { onSubmit: act, onDiscard: act, onSaveDraft: act } });
   patch(named("RecordFeedbackTaskAndQuestionnaire"), {
-    methods: { goToNext: () => screen.inTurn(() => wasAccepted() && move(1)) },
+    methods: { goToNext: () => screen.inTurn(() => wasAccepted() && move(1, { hasCheckedIn: true })) },
     destroyed() {
       lastGiven = [];
     },

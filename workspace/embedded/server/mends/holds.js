@@ -24,14 +24,15 @@ export function whileActive(callback) {
 }
 
 /**
- * Tell the server that the records at `position` are on screen, and drop from the list those that have gone.
- * Resolves to whether the record on screen is one of them, with nothing typed into it.
+ * Tell the server what is on screen, and about to be if the person moves `step` records, and drop from the list those
+ * that have gone. Resolves to whether the record on screen is one of them, with nothing typed into it.
  */
-export async function checkIn(position, { movedOn }) {
-  if (outbox.trouble) return false;
+export async function checkIn(step = null) {
+  if (outbox.trouble || !screen.isQueue) return false;
+  const movedOn = step !== null;
   const { view, listVersion } = screen;
   const unanswered = (records) => records.filter((record) => record.id && record.isPending).map(({ id }) => id);
-  const onScreen = unanswered(screen.at(position));
+  const onScreen = unanswered([...screen.at(screen.position), ...(step ? screen.at(screen.position + step) : [])]);
   const waiting = unanswered(screen.records).filter((id) => !onScreen.includes(id));
   const reply = await ask("PUT", `/me/datasets/${screen.criteria.datasetId}/screen`, {
     body: { on_screen: onScreen, waiting, moved_on: movedOn },

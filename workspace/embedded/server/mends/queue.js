@@ -98,8 +98,8 @@ export async function load() {
 }
 
 /** Go `step` records on, or back. */
-export async function move(step) {
-  if (screen.isQueue) await checkIn(screen.position + step, { movedOn: true });
+export async function move(step, { hasCheckedIn } = {}) {
+  if (!hasCheckedIn) await checkIn(step);
   if (!(await goTo(screen.position + step, () => move(step))) || screen.record) return;
   if (screen.criteria.isFilteredBySimilarity) screen.view.recordsMessage = "That was the last of the similar records.";
   if (!screen.isQueue) return;
@@ -117,7 +117,7 @@ export async function showRecord(record) {
     screen.relist(others);
   }
   await goTo(record.page, null);
-  if (screen.isQueue) checkIn(screen.position, { movedOn: true });
+  await checkIn(0);
 }
 
 async function goTo(position, again) {
@@ -155,7 +155,7 @@ async function lookAround() {
   if (retry) return unasked(retry);
   if (!screen.isQueue) return;
   if (!screen.record) return unasked(load);
-  if (await checkIn(screen.position, { movedOn: false })) {
+  if (await checkIn()) {
     say("The record that was on screen has been answered, or has gone to someone else.");
     await unasked(() => move(1));
   }

@@ -39,7 +39,7 @@ export const screen = {
   inTurn(step) {
     const view = this.view;
     turns += 1;
-    document.body.classList.add("ws-busy");
+    document.body.classList.add("ws-busy"); // what the tests and the benchmark wait on
     lastTurn = lastTurn
       .then(() => view && view === this.view && step())
       .catch((error) => view === this.view && reportError(error))
