@@ -80,7 +80,7 @@ def serve(bench: Bench) -> None:
         dataset, rng = server.dataset_id(NAME), random.Random(0)
         logins = api.add_users(*(f"annotator-{time.time_ns()}-{n}" for n in range(TEAM)), home=bench.home)
         people = [Annotator(server.url, dataset, *login) for login in logins.items()]
-        show(f"{TEAM} annotators, submit with progress", crowd(people, CROWD_SECONDS))
+        show(f"{TEAM} annotators, submit with progress", crowd(people, CROWD_SECONDS, checks_in=True))
 
         person, records = people[0], people[0].page(limit=100)
         words = [word for _, _, answers in stock.pairs(bench.file, 50) for word in answers[0].split() if word.isalpha()]
@@ -105,7 +105,7 @@ def serve(bench: Bench) -> None:
 
         pushing = start(bench.home, "push", NAME, bench.file, "--name", "second", "--no-vectors", "--limit", 40_000)
         servers.wait_until(lambda: any(s.records for s in api.status(home=bench.home) if s.name == "second"), pushing)
-        show("the same crowd while a push writes", crowd(people, CROWD_SECONDS))
+        show("the same crowd while a push writes", crowd(people, CROWD_SECONDS, checks_in=True))
         pushing.wait()
         count = min(bench.rows, bench.stock_rows)
         elapsed = seconds(lambda: stock.push(server, f"sdk-{time.time_ns()}", bench.file, count, vectors=False))

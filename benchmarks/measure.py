@@ -61,7 +61,7 @@ def p95(durations: Sequence[float]) -> float:
     return 1000 * float(np.quantile(durations, 0.95))
 
 
-def crowd(people: Sequence[Annotator], duration: float) -> str:
+def crowd(people: Sequence[Annotator], duration: float, checks_in: bool = False) -> str:
     """Everyone answers a second after their last answer. Times each submit together with its two progress calls."""
     durations, errors, ready = [], [], threading.Barrier(len(people))
 
@@ -78,6 +78,8 @@ def crowd(people: Sequence[Annotator], duration: float) -> str:
                 person.answer(record, {"preference": random.choice("ab")}).raise_for_status()
                 person.reload_progress()
                 durations.append(time.perf_counter() - began)
+                if checks_in:  # our page does, beside each submit; stock has no such call
+                    person.check_in()
             except httpx.HTTPError as error:
                 errors.append(error)
             time.sleep(1)

@@ -52,6 +52,14 @@ class Annotator:
         self.fetched = [other for other in self.fetched if other["id"] != record["id"]]
         return response
 
+    def check_in(self) -> bool:
+        """As our script does at each move. Drops the records that have gone, and returns whether there were any."""
+        ids = [record["id"] for record in self.fetched]
+        screen = {"on_screen": ids[:1], "waiting": ids[1:], "moved_on": True}
+        gone = self.http.put(f"/me/datasets/{self.dataset_id}/screen", json=screen).raise_for_status().json()["gone"]
+        self.fetched = [record for record in self.fetched if record["id"] not in gone]
+        return bool(gone)
+
     def reload_progress(self) -> None:
         self.http.get(f"/datasets/{self.dataset_id}/progress").raise_for_status()
         self.http.get(f"/me/datasets/{self.dataset_id}/metrics").raise_for_status()

@@ -119,8 +119,8 @@ def test_pages_that_check_in_never_give_a_record_more_than_its_overlap(site, nam
     names = {person: person.http.get("/me").json()["username"] for person in people}
 
     def go_on(person):
-        while person.next() and (gone := check_in(person, person.fetched[:1], person.fetched[1:], moved_on=True)):
-            person.fetched = [record for record in person.fetched if record["id"] not in gone]
+        while person.next() and person.check_in():
+            pass
 
     for _ in range(400):
         person, dice = rng.choice(people), rng.random()

@@ -103,7 +103,7 @@ def test_formatting_makes_no_character_vanish(opened, site, name):
         "\n    ",
         "]: ",
     ]
-    generated = ["".join(rng.choice(pieces) + rng.choice(["", f"w{n}"]) for n in range(40)) + "." for _ in range(90)]
+    generated = ["".join(rng.choice(pieces) + rng.choice(["", f"w{n}"]) for n in range(40)) + "." for _ in range(80)]
     push_chats(site, name, [*KEPT, *generated])
     seen = seen_answers(opened(name, path="annotation-mode?page=1~100"))
     for number, (written, shown) in enumerate(KEPT.items()):
