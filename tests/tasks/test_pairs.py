@@ -267,7 +267,6 @@ def test_the_55k_layout_and_ties():
     ("columns", "cause"),
     [
         ({"winner": "model_c"}, "`winner` is 'model_c', not one of"),
-        ({"winner": None}, "`winner` is None"),
         ({"turn": 2}, "lacks an answer"),
         ({"conversation_b": [{"role": "user", "content": "Hello?"}]}, "`conversation_b` lacks an answer"),
     ],

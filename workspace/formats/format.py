@@ -32,7 +32,7 @@ class Context:
     votes: Votes
 
     def __post_init__(self) -> None:
-        self.has_images = self.dataset.rows.has_pictures
+        self.has_images = self.task.has_images = self.dataset.rows.has_pictures
         self.read_image = lru_cache(8)(self.dataset.images.read)  # rows that share a picture are usually neighbours
 
 

@@ -152,10 +152,16 @@ class ItemTable:
         """What the source says of each item: its first row's labels or, if it has judges, their majority's."""
         rows, by_judges = self._rows, {}
         for position, members in self._repeated.items():
-            if rows.judges[members[0]]:
-                last_votes = {rows.judges[row]: rows.labels[row] for row in members}
+            if last_votes := {rows.judges[row]: rows.labels[row] for row in members if rows.judges[row]}:
                 by_judges[position] = _majority(list(last_votes.values()))
         return rows.labels.take(self.first_rows).replacing(by_judges)
+
+    @cached_property
+    def unvoted(self) -> Mask:
+        """The battles between models on which the source has no vote."""
+        rows, unvoted = self._rows, self.models.where(bool)
+        unvoted[rows.item_ids.codes[rows.judges.where(bool) & ~rows.withdrawn]] = False
+        return unvoted & self.labels.where(lambda labels: not labels)
 
     @cached_property
     def contested(self) -> set[str]:
@@ -164,7 +170,8 @@ class ItemTable:
         return {
             self.ids[position]
             for position, members in self._repeated.items()
-            if not rows.judges[members[0]] and any(rows.labels[row] != rows.labels[members[0]] for row in members)
+            if not any(rows.judges[row] for row in members)
+            and any(rows.labels[row] != rows.labels[members[0]] for row in members)
         }
 
     @cached_property

@@ -101,6 +101,7 @@ class Verdicts:
         written = self._written_by_model(item_id)
         labels = source | {question: found[item_id] for question, found in self.labels.items() if item_id in found}
         verdict = Verdict(labels, len(submitted), self.rewrites(originals | written, submitted))
+        verdict.is_first = bool(self._dataset.items.unvoted[self._dataset.items.position[item_id]])
         outcome = self._task.decide(source, verdict)
         if people and not submitted:
             return Outcome("rejected", "rejected", DISCARDED, outcome.labels)

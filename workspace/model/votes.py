@@ -83,3 +83,5 @@ class Verdict(Struct, gc=False):
     people: int = 0
     # For each text question, the texts that they wrote in place of the original, latest first.
     rewrites: dict[str, list[str]] = {}
+    # The source cast no vote, so there is nothing for people to correct.
+    is_first: bool = False

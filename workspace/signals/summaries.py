@@ -40,9 +40,9 @@ class Summary(Struct, gc=False):
         prompt = loose_hash("".join(questions))
         opening = loose_hash(questions[0]) if len(questions) > 1 else prompt
         # Two models can give the same answer, and a vote on either is a vote of its own.
-        context = hash((*sorted(item.models), item.metadata.get("turns"))) if item.judge else 0
+        context = hash((*sorted(item.models), item.metadata.get("turns"))) if item.models else 0
         pictures = tuple([picture.sha or f"{picture.name or item.id}?" for picture in item.pictures])
-        side = preferred_side(item.labels) if len(answers) == 2 and not item.judge else None
+        side = preferred_side(item.labels) if len(answers) == 2 and not item.models else None
         preferred = 0 if side is None else answers[side]
         return cls(item.id, pictures, prompt, opening, hash((prompt, *sorted(answers), context)), preferred, context)
 

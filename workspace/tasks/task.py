@@ -50,6 +50,8 @@ class Task(ABC):
     def __init__(self, settings: Settings, is_remote: bool = False) -> None:
         self.settings = settings
         self.is_remote = is_remote
+        # Whether any of the dataset's items has a picture. An export sets it.
+        self.has_images = False
         self.reader = RowReader(settings)
         self.columns = self.reader.columns
         # The type of each question that decides an item's outcome.
