@@ -115,6 +115,13 @@ class Origin(Section):
         self.non_commercial |= bool(NON_COMMERCIAL.search(self.licence))
 
 
+class Comparison(Section):
+    """For battles that are there to rank models. People are then not shown a judge model's votes."""
+
+    # The player that the others' win rates are against.
+    reference: str = ""
+
+
 class Settings(Section):
     """All that defines a dataset but its rows. docs/settings.md describes each key."""
 
@@ -133,6 +140,7 @@ class Settings(Section):
     rules: dict[Reason, Rule] = {}
     # Whether the home's other datasets are checked against this one for leaks.
     benchmark: bool = False
+    comparison: Comparison | None = None
     origins: dict[str, Origin] = {}
     prediction_agent: Agent = "source"
     seed: int = 0

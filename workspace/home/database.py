@@ -24,6 +24,7 @@ CREATE TABLE IF NOT EXISTS votes (
     PRIMARY KEY (item_id, kind, voter)
 );
 CREATE TABLE IF NOT EXISTS records (item_id TEXT PRIMARY KEY, shown TEXT NOT NULL, vectors TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS entrants (benchmark TEXT PRIMARY KEY, entrants BLOB NOT NULL);
 """
 
 

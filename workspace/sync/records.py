@@ -27,7 +27,7 @@ class RecordMaker:
         self._store = store
         self._task = task_of(dataset)
         self._findings = findings
-        self._opinions = Votes(dataset.votes.read()).opinions
+        self._opinions = {} if dataset.settings.comparison else Votes(dataset.votes.read()).opinions
         self.blind = read_audit(dataset).keys()
         settings = dataset.settings
         self._look = digest(

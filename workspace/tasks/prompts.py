@@ -49,5 +49,6 @@ class Prompter:
             return "refused", {}
         answers = [prompt.read(reply) or {} for prompt, reply in zip(asked.prompts, asked.replies, strict=True)]
         if len(answers) == 2 and answers[0][PREFERENCE] != seen_from(True, answers[1][PREFERENCE]):
-            return "flipped", {}
+            # Leaving out the close battles would stretch a leaderboard.
+            return "flipped", {PREFERENCE: "tie"} if self._task.settings.comparison else {}
         return "predicted" if answers[0].keys() & self._task.text_questions else "suggested", answers[0]
