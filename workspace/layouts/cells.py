@@ -35,7 +35,7 @@ class NoLayoutError(InvalidRowError):
 class Columns:
     """The source's columns for each role that a task has."""
 
-    def __init__(self, settings: Settings, defaults: Mapping[str, str]) -> None:
+    def __init__(self, settings: Settings, defaults: Mapping[str, str | list[str]]) -> None:
         self.settings = settings
         given = {**defaults, **settings.columns}
         self.names = {role: [names] if isinstance(names, str) else names for role, names in given.items()}

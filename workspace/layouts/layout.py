@@ -22,7 +22,7 @@ class Layout:
     needs: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     # Its roles' columns, where a settings file names none.
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str | list[str]] = field(default_factory=dict)
 
 
 def item_id(pictures: Iterable[Picture], *content: object) -> str:
