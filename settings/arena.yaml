@@ -4,12 +4,14 @@ source: {dataset: llm-jp/llm-jp-chatbot-arena-conversations, config: 250616-2603
 guidelines: arena.md
 
 # What the task needs, and the columns that can hold it. A row has two conversations, or a prompt and two responses.
+# One with no winner is a battle that nobody has voted on.
 columns:
   id: [id, question_id]
   model-a: model_a
   model-b: model_b
   conversation-a: conversation_a
   conversation-b: conversation_b
+  image: [image, images]
   prompt: prompt
   response-a: response_a
   response-b: response_b
@@ -18,6 +20,8 @@ columns:
   winner-b: winner_model_b
   winner-tie: winner_tie
   judge: judge
+  judge-hash: judge_hash
+  language: language
   turn: turn
   period: period
   time: tstamp
@@ -30,7 +34,7 @@ values:
   a: [model_a]
   b: [model_b]
   tie: [tie, tie (inconsistent)]
-  both-bad: [tie (bothbad)]
+  both-bad: [tie (bothbad), both_bad]
 
 # Collection periods, as YYMMDD-YYMMDD. The same judge id in two of them is two people.
 periods: [250129-250211, 250616-260308]
@@ -49,7 +53,7 @@ questions:
       unusable: Cannot be judged / 判定不能
 
 metadata:
-  - {name: language, title: Language, column: language}
+  - {name: language, title: Language}
   - {name: period, title: Period}
   - {name: turns, title: Turns, type: integer}
   - {name: flagged, title: Flagged by moderation}
@@ -62,6 +66,9 @@ embedding:
     - {name: preferred-answer-vector, title: Preferred answer, text: answer}
 
 checks:
+  image-missing: {action: drop}
+  image-broken: {action: drop}
+  image-poor: {action: flag, threshold: 32}
   empty-answer: {action: drop}
   identical-answers: {action: drop}
   degenerate-answer: {action: flag, threshold: 0.5}

@@ -7,6 +7,7 @@ from workspace.commands.add_signals import add_signals
 from workspace.commands.audit import audit
 from workspace.commands.backup import backup
 from workspace.commands.check import check
+from workspace.commands.compare import compare
 from workspace.commands.delete import delete
 from workspace.commands.export import export
 from workspace.commands.init import init
@@ -30,6 +31,7 @@ __all__ = [
     "audit",
     "backup",
     "check",
+    "compare",
     "delete",
     "disable_users",
     "export",

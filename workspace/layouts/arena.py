@@ -1,14 +1,29 @@
-"""Chatbot-arena votes: two models' conversations, and which one a judge preferred."""
+"""Chatbot-arena battles: two models' conversations, any images, and which one a judge preferred, if anyone voted."""
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from typing import Any
 
 import msgspec
 
 from workspace.errors import InvalidRowError
 from workspace.layouts.cells import Cells, NoLayoutError
 from workspace.layouts.layout import Layout, item_id, shuffle
-from workspace.model import ANSWERS, PREFERENCE, Candidate, Candidates, Item, Message, seen_from
+from workspace.layouts.messages import IMAGE_BLOCKS, Conversation, read_turns
+from workspace.model import (
+    ANSWERS,
+    IMAGES,
+    PREFERENCE,
+    Candidate,
+    Candidates,
+    Item,
+    Json,
+    Message,
+    Picture,
+    Pictures,
+    seen_from,
+)
 from workspace.model.votes import ANONYMOUS
 from workspace.sources.source import Source
 
@@ -16,14 +31,21 @@ ONE_HOT = {"a": "winner-a", "b": "winner-b", "tie": "winner-tie"}
 ROLES = (
     *("id", "model-a", "model-b", "conversation-a", "conversation-b", "prompt", "response-a", "response-b"),
     *("winner", *ONE_HOT.values(), "judge", "turn", "period", "time", "moderation", "flagged"),
+    *("image", "judge-hash", "language"),
 )
+COLUMNS = {"image": ["image", "images"], "judge-hash": "judge_hash", "language": "language"}
+# The column that a row's images are stored under, unless it has just one in a column of its own.
+SEVERAL_IMAGES = "images"
+# Newer sets' spelling, which holds whatever `values` the settings have.
+BOTH_BAD = "both_bad"
+LATEST_SECONDS = 1e11  # the year 5138: a larger time is in thousandths, millionths or billionths
 _PERIOD = re.compile(r"\d{6}-\d{6}")
 _LIST_OF_TEXTS = re.compile(r"""\[\s*["'].*["']\s*\]\s*$""", re.DOTALL)
 
 
 class _SourceMessage(msgspec.Struct):
     role: str
-    content: str | None
+    content: str | list[dict[str, Any]] | None
 
 
 class _Moderation(msgspec.Struct):
@@ -33,27 +55,68 @@ class _Moderation(msgspec.Struct):
 def _parse(cells: Cells, source: Source) -> Item:
     conversations = {side: _conversation(cells, side) for side in "ab"}
     cells.require("model-a", "model-b")
-    candidates = [Candidate(messages, cells.text(f"model-{side}")) for side, messages in conversations.items()]
+    candidates = [Candidate(found.messages, cells.text(f"model-{side}")) for side, found in conversations.items()]
+    pictures = _pictures(cells, *conversations.values())
+    if not pictures and not all(map(_asks_something, candidates)):
+        raise InvalidRowError("has an empty prompt")
     label, period = _winner(cells), _period(cells, source)
-    identity, swapped = shuffle([], "", *map(_as_hashed, candidates))
+    identity, swapped = shuffle(pictures, "", *map(_as_hashed, candidates))
     if swapped:
         candidates.reverse()
-    # Without a judge's name, each distinct row is a different person's vote.
-    judge = cells.optional_text("judge") or ANONYMOUS + item_id([], str(cells.row))
-    turns = sum(message.role == "assistant" for message in candidates[0].messages)
+    item = Item(identity, {ANSWERS: Candidates(candidates)}, _metadata(cells, candidates[0], period), swapped=swapped)
+    if pictures:
+        item.fields[IMAGES] = Pictures(pictures)
+    if label:
+        item.labels, item.judge = {PREFERENCE: seen_from(swapped, label)}, f"{period}/{_judge(cells)}"
+    if "inconsistent" in _winner_cell(cells):  # the judge gave another verdict when the sides were exchanged
+        item.evidence = {"inconsistent": 1}
+    return item
+
+
+def _asks_something(candidate: Candidate) -> bool:
+    return any(message.content.strip() for message in candidate.messages if message.role != "assistant")
+
+
+def _judge(cells: Cells) -> str:
+    """Without a judge's name, each distinct row is a different person's vote."""
+    return cells.optional_text("judge") or cells.optional_text("judge-hash") or ANONYMOUS + item_id([], str(cells.row))
+
+
+def _metadata(cells: Cells, candidate: Candidate, period: str) -> Json:
+    turns = sum(message.role == "assistant" for message in candidate.messages)
     metadata = {"turns": turns, "flagged": "true" if _is_flagged(cells) else "false"}
     if period:
         metadata["period"] = period
-    return Item(
-        identity,
-        {ANSWERS: Candidates(candidates)},
-        metadata,
-        labels={PREFERENCE: seen_from(swapped, label)},
-        judge=f"{period}/{judge}",
-        swapped=swapped,
-        # The judge gave another verdict when the sides were exchanged.
-        evidence={"inconsistent": 1} if "inconsistent" in cells.optional_text("winner") else {},
-    )
+    language = cells.get("language")
+    if isinstance(language, str) and language.strip():
+        metadata["language"] = _language(language)
+    return metadata
+
+
+@lru_cache(1024)
+def _language(spelling: str) -> str:
+    """One spelling whatever the letter case: `English` for a name, and `en` or `zh-Hant-TW` for a code."""
+    first, *subtags = re.split("[-_]", spelling.strip())
+    if len(first) > 3 or not first.isascii():
+        return " ".join(spelling.split()).title()
+    return "-".join([first.lower(), *(tag.upper() if len(tag) == 2 else tag.title() for tag in subtags)])
+
+
+def _pictures(cells: Cells, first: Conversation, second: Conversation) -> list[Picture]:
+    """Those in the row's image column, or else those that its content blocks hold."""
+    if cells.get("image") == "" and cells.row.get(SEVERAL_IMAGES):
+        cells.row[cells.column("image")] = None  # an empty cell of a table must not hide the other column
+    value = cells.get("image")
+    if value and not (isinstance(value, str) and value.strip() in ("", "[]")):
+        pictures = cells.pictures("image")
+        if len(pictures) > 1:
+            cells.row[SEVERAL_IMAGES] = cells.row.pop(cells.column("image"))
+        return pictures
+    if first.pictures != second.pictures:
+        raise InvalidRowError("has other images in one conversation than in the other")
+    if first.pictures:
+        cells.row[SEVERAL_IMAGES] = "\n".join(picture.name for picture in first.pictures)
+    return first.pictures
 
 
 def _as_hashed(candidate: Candidate) -> list[str]:
@@ -71,12 +134,14 @@ def _period(cells: Cells, source: Source) -> str:
         return named
     if in_name := _PERIOD.search(source.label):
         return in_name.group()
-    try:
-        time = datetime.fromtimestamp(float(cells.get("time")), UTC)
-    except (TypeError, ValueError, OverflowError, OSError):
+    if not cells.filled("time"):
         return ""
-    # A day's slack on both ends, since the periods are dates in an unstated time zone.
-    latest, earliest = (f"{time + timedelta(days):%y%m%d}" for days in (1, -1))
+    try:
+        time = _time(cells.get("time"))
+        # A day's slack on both ends, since the periods are dates in an unstated time zone.
+        latest, earliest = (f"{time + timedelta(days):%y%m%d}" for days in (1, -1))
+    except (ValueError, OverflowError, OSError):
+        return ""
     for period in cells.settings.periods:
         start, end = period.split("-")
         if start <= latest and earliest <= end:
@@ -84,7 +149,17 @@ def _period(cells: Cells, source: Source) -> str:
     return ""
 
 
-def _conversation(cells: Cells, side: str) -> list[Message]:
+def _time(value: Any) -> datetime:
+    """From a date, or from Unix time in any unit."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        return datetime.fromisoformat(str(value).strip())
+    seconds = next((number / unit for unit in (1, 1e3, 1e6) if number / unit < LATEST_SECONDS), number / 1e9)
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def _conversation(cells: Cells, side: str) -> Conversation:
     """One side's messages, up to the turn that was judged."""
     role, found = _all_messages(cells, side)
     found = found[: _judged_length(cells, role, found)]
@@ -92,7 +167,20 @@ def _conversation(cells: Cells, side: str) -> list[Message]:
         raise cells.error(role, f"has the unknown role {min(strange)!r}")
     if found[0].role == "assistant" or any(message.content is None for message in found):
         raise cells.error(role, "lacks a prompt or an answer")
-    return [Message(message.role, message.content or "") for message in found]
+    conversation = Conversation([], [])
+    for message in found:
+        if isinstance(message.content, str):
+            conversation.messages.append(Message(message.role, message.content))
+            continue
+        (text,), pictures = read_turns(cells, role, [{"role": message.role, "content": message.content}])
+        # A block that holds no image stands for one in the image column, or else for a missing one.
+        wanted = sum(block.get("type") in IMAGE_BLOCKS for block in message.content or ())
+        pictures += [Picture("") for _ in range(wanted - len(pictures))]
+        if pictures and message.role == "assistant":
+            raise cells.error(role, "has an image in an answer, which cannot be shown")
+        conversation.messages.append(text)
+        conversation.pictures.extend(pictures)
+    return conversation
 
 
 def _all_messages(cells: Cells, side: str) -> tuple[str, list[_SourceMessage]]:
@@ -131,14 +219,22 @@ def _texts(cells: Cells, role: str) -> list[str | None]:
     return [cells.text(role)]
 
 
-def _winner(cells: Cells) -> str:
-    if cells.filled("winner") or not cells.has(*ONE_HOT.values()):
-        cells.require("winner")
-        return cells.label("winner", ("a", "b", "tie", "both-bad"))
+def _winner_cell(cells: Cells) -> str:
+    value = cells.get("winner")
+    return "" if value is None else str(value).strip().casefold()
+
+
+def _winner(cells: Cells) -> str | None:
+    """None where nobody has voted."""
+    if winner := _winner_cell(cells):
+        return "both-bad" if winner == BOTH_BAD else cells.label("winner", ("a", "b", "tie", "both-bad"))
+    if not any(cells.filled(role) for role in ONE_HOT.values()):
+        return None
+    cells.require(*ONE_HOT.values())
     marked = [label for label, role in ONE_HOT.items() if cells.flag(role)]
     if len(marked) != 1:
         raise InvalidRowError(f"marks {len(marked)} winners in its one-hot columns, not one")
     return marked[0]
 
 
-LAYOUT = Layout("arena", _parse, optional=ROLES)
+LAYOUT = Layout("arena", _parse, optional=ROLES, columns=COLUMNS)

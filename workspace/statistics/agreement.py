@@ -60,6 +60,7 @@ def _suggested(fates: Fates, vote: Vote) -> Labels:
     """The labels that were suggested when a vote was cast: the source's, or a model's in their place."""
     items, opinion = fates.dataset.items, fates.votes.opinions.get(vote.item_id)
     source = items.labels[items.position[vote.item_id]] if vote.item_id in items.position else {}
-    if opinion and opinion.at and vote.at and opinion.at < vote.at:
+    is_shown = not fates.dataset.settings.comparison
+    if is_shown and opinion and opinion.at and vote.at and opinion.at < vote.at:
         return source | opinion.values
     return source

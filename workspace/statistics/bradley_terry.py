@@ -15,13 +15,15 @@ class Battle(NamedTuple):
     second: str
     score: float  # 1 if the first won, 0.5 for a tie
     length_lead: float  # the first's share of the characters, less the second's
+    # What it shares with other battles that reuse its answers, if anything.
+    instruction: str = ""
 
 
 def bradley_terry(battles: Sequence[Battle], control_length: bool) -> dict[str, Estimate]:
     """Strengths with a geometric mean of 1, best first, with ties as half a win.
 
     Fitted as a logistic regression so that length can be a covariate. The intervals are sandwich estimates,
-    clustered by item.
+    clustered by item or by instruction, whichever gives the wider.
     """
     from scipy import sparse
     from sklearn.linear_model import LogisticRegression
@@ -41,10 +43,13 @@ def bradley_terry(battles: Sequence[Battle], control_length: bool) -> dict[str, 
     fit = LogisticRegression(C=1e4, fit_intercept=False, solver="newton-cholesky", tol=1e-9)
     fit.fit(sparse.vstack([design, design]), np.repeat([1, 0], len(rows)), np.concatenate([scores, 1 - scores]))
     expected = fit.predict_proba(design)[:, 1]
-    items = np.unique([battle.item_id for battle in battles], return_inverse=True)[1]
-    gradients = sparse.csr_array((scores - expected, (items, rows))) @ design
     bread = np.linalg.pinv((design.T @ design.multiply((expected * (1 - expected))[:, None])).toarray(), 1e-10)
-    errors = np.sqrt(np.maximum(np.diag(bread @ (gradients.T @ gradients).toarray() @ bread), 0))
+    variances = np.zeros(design.shape[1])
+    for names in {tuple(b.item_id for b in battles), tuple(b.instruction or b.item_id for b in battles)}:
+        clusters = np.unique(names, return_inverse=True)[1]
+        gradients = sparse.csr_array((scores - expected, (clusters, rows))) @ design
+        variances = np.maximum(variances, np.diag(bread @ (gradients.T @ gradients).toarray() @ bread))
+    errors = np.sqrt(variances)
     logs = fit.coef_[0, :size] - fit.coef_[0, :size].mean()
     return {
         model: Estimate(*np.exp(logs[i] + np.array([0, -Z, Z]) * errors[i]).tolist())
@@ -52,11 +57,27 @@ def bradley_terry(battles: Sequence[Battle], control_length: bool) -> dict[str, 
     }
 
 
+def made_finite(battles: Sequence[Battle]) -> list[Battle]:
+    """The battles, with a tie for each pair that met if otherwise some model has no finite strength.
+
+    That is so for one that won or lost every battle.
+    """
+    often = {model for model, count in _appearances(battles).items() if count >= FEWEST}
+    if often == _comparable(battles).keys():
+        return list(battles)
+    pairs = sorted({tuple(sorted((b.first, b.second))) for b in battles if {b.first, b.second} <= often})
+    return [*battles, *(Battle(f"tie {number}", first, second, 0.5, 0) for number, (first, second) in enumerate(pairs))]
+
+
+def _appearances(battles: Sequence[Battle]) -> Counter[str]:
+    return Counter(model for battle in battles for model in (battle.first, battle.second))
+
+
 def _comparable(battles: Sequence[Battle]) -> dict[str, int]:
     """The models that can be rated: the largest set that have all, through others, beaten each other."""
     from scipy.sparse import csgraph
 
-    counts = Counter(model for battle in battles for model in (battle.first, battle.second))
+    counts = _appearances(battles)
     index = {model: i for i, model in enumerate(model for model, count in counts.items() if count >= FEWEST)}
     if not index:
         return {}

@@ -1,4 +1,4 @@
-"""Chatbot-arena votes: which of two conversations is better?"""
+"""Chatbot-arena battles: which of two conversations is better?"""
 
 from collections.abc import Sequence
 
@@ -6,11 +6,11 @@ import pyarrow as pa
 
 from workspace.display import screens
 from workspace.display.html import ShownImage
-from workspace.layouts.arena import ONE_HOT
+from workspace.layouts.arena import BOTH_BAD, ONE_HOT, SEVERAL_IMAGES
 from workspace.layouts.cells import Cells
 from workspace.model import PREFERENCE, Item, Json, Labels, Outcome, Review, Row, Verdict, seen_from
 from workspace.tasks.pairs import PairTask
-from workspace.tasks.task import JudgedRow
+from workspace.tasks.task import IMAGE, JudgedRow
 
 
 class Arena(PairTask):
@@ -29,6 +29,8 @@ class Arena(PairTask):
 
     def decide(self, source: Labels, verdict: Verdict) -> Outcome:
         label = verdict.labels.get(PREFERENCE)
+        if PREFERENCE not in verdict.labels:
+            return Outcome("unreviewed", "unreviewed", "nobody has voted on it")
         if label is None:
             review: Review = "disputed" if verdict.people else "unreviewed"
             return Outcome(review, "disputed", "the votes are split", verdict.labels)
@@ -36,12 +38,17 @@ class Arena(PairTask):
             return Outcome("unreviewed", labels=verdict.labels)
         if label == "unusable":
             return Outcome("rejected", "rejected", "judged unusable", verdict.labels)
-        return Outcome("confirmed" if label == source.get(PREFERENCE) else "corrected", labels=verdict.labels)
+        stands = verdict.is_first or label == source.get(PREFERENCE)
+        return Outcome("confirmed" if stands else "corrected", labels=verdict.labels)
 
     def export_types(self, source: pa.Schema) -> pa.Schema:
         types = dict(zip(source.names, source.types, strict=True))
         _, roles = self.columns.match(tuple(source.names))
         types |= {name: pa.int64() for role in ONE_HOT.values() for name in roles.get(role, [])}
+        if self.has_images:
+            types |= {name: pa.list_(IMAGE) if name == SEVERAL_IMAGES else IMAGE for name in roles.get("image", [])}
+            if SEVERAL_IMAGES in types:
+                types[SEVERAL_IMAGES] = pa.list_(IMAGE)
         return pa.schema(types | dict.fromkeys(roles.get("winner", ["winner"]), pa.string()))
 
     def export_row(self, row: JudgedRow, images: list[Json | None]) -> Row:
@@ -51,10 +58,26 @@ class Arena(PairTask):
         coarse = "tie" if label == "both-bad" else label
         spellings = self.settings.values.get(label) or self.settings.values.get(coarse)
         winner = cells.column("winner") if cells.has("winner") else "winner"
+        if label == "both-bad" and (cells.has("judge-hash") or cells.get("winner") == BOTH_BAD):
+            spellings = [BOTH_BAD]
         cells.row[winner] = str(spellings[0]) if spellings else None
         for side, role in ONE_HOT.items():
-            if cells.filled(role):
+            if cells.filled(role) or (cells.has(role) and not row.item.judge):
                 cells.row[cells.column(role)] = int(side == coarse) if spellings else None
-        if cells.has("judge") and (row.outcome.review != "unreviewed" or row.judges > 1):
-            cells.row[cells.column("judge")] = None
-        return cells.row
+        for role in ("judge", "judge-hash"):
+            if cells.has(role) and (row.outcome.review != "unreviewed" or row.judges > 1):
+                cells.row[cells.column(role)] = None
+        return cells.row | self._image_cells(cells, images) if self.has_images else cells.row
+
+    def _image_cells(self, cells: Cells, images: list[Json | None]) -> Row:
+        """The images, in the column that the row had them in."""
+        own = self.columns.match(tuple(cells.row))[1].get("image", [])
+        # Other image columns were not read, so all that is known of them is a name.
+        exported: Row = {name: _unread(cells.row[name]) for name in own if name != SEVERAL_IMAGES}
+        if len(images) == 1 and own and cells.column("image") != SEVERAL_IMAGES and cells.get("image") is not None:
+            return exported | {cells.column("image"): images[0], SEVERAL_IMAGES: []}
+        return exported | {SEVERAL_IMAGES: images}
+
+
+def _unread(cell: object) -> Json | None:
+    return {"bytes": None, "path": cell} if isinstance(cell, str) and cell.strip() else None

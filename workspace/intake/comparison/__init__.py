@@ -1,0 +1,1 @@
+"""A benchmark and files of models' answers, as a source of battles."""
