@@ -1,0 +1,58 @@
+import random
+from collections import Counter
+from itertools import combinations, islice
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks import votes_saved
+from workspace.statistics.battle_plan import planned_pairs
+from workspace.statistics.bradley_terry import Battle, bradley_terry, made_finite
+
+PAIRS = list(combinations("abcd", 2))
+
+
+def results(pair, wins, losses):
+    return [Battle(f"{pair}{n}", *pair, float(n < wins), 0) for n in range(wins + losses)]
+
+
+def test_votes_go_to_the_models_whose_order_is_in_doubt():
+    cast = results("ab", 15, 15) + results("ac", 28, 2) + results("bc", 28, 2)
+    plan = Counter(islice(planned_pairs(cast, dict.fromkeys(combinations("abc", 2), 100)), 20))
+    assert plan == {("a", "b"): 20}
+
+
+def test_a_new_model_and_the_references_win_rates_come_first():
+    cast = [battle for pair in combinations("abc", 2) for battle in results(pair, 20, 20)]
+    assert all("d" in pair for pair in islice(planned_pairs(cast, dict.fromkeys(PAIRS, 99)), 20))
+    first = Counter(islice(planned_pairs([], dict.fromkeys(PAIRS, 99), "a"), 30))
+    assert first == {("a", other): 10 for other in "bcd"}
+
+
+@given(
+    st.dictionaries(st.sampled_from(PAIRS), st.integers(1, 9), min_size=1),
+    st.dictionaries(st.sampled_from(PAIRS), st.tuples(st.integers(0, 200), st.integers(0, 2))),
+)
+def test_every_waiting_battle_is_planned_once_whatever_the_votes(waiting, records):
+    cast = [battle for pair, record in records.items() for battle in results(pair, *record)]
+    assert Counter(planned_pairs(cast, waiting, "b")) == waiting
+
+
+def test_the_plan_ranks_better_than_chance_does_with_as_many_votes():
+    found = votes_saved.measure(votes_saved.made_up(8, 2800), votes=300, runs=40)
+    assert found.wrong_in_queue < found.wrong_at_random
+
+
+def test_a_model_that_won_everything_leads_with_a_wide_interval():
+    ratings = bradley_terry(made_finite(results("ab", 20, 0) + results("bc", 20, 0)), False)
+    assert list(ratings) == ["a", "b", "c"]
+    assert ratings["a"].high > 10 * ratings["a"].low
+    assert made_finite(results("ab", 15, 5)) == results("ab", 15, 5)
+
+
+def test_battles_that_share_an_instruction_are_not_taken_as_independent():
+    rng = random.Random(0)
+    luck = [float(rng.random() < 0.5) for _ in range(40)]
+    shared = [Battle(f"{n}-{k}", "a", "b", score, 0, str(n)) for n, score in enumerate(luck) for k in range(4)]
+    once = bradley_terry(shared[::4], False)["a"]
+    assert abs(bradley_terry(shared, False)["a"].high - once.high) < 1e-3
