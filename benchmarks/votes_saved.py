@@ -84,8 +84,8 @@ def vote(world: World, votes: int, shuffler: np.random.Generator | None) -> list
         else:
             waiting = {pair: len(scores) for pair, scores in left.items() if scores}
             order = list(islice(planned_pairs(cast, waiting, REFERENCE), ANSWERS_BETWEEN_RANKINGS))
-        for pair in order:
-            cast.append(Battle(str(len(cast)), *pair, left[pair].pop(), 0))
+        for first, second in order:
+            cast.append(Battle(str(len(cast)), first, second, left[first, second].pop(), 0))
     return cast
 
 
@@ -109,7 +109,7 @@ def measure(worlds: Worlds, votes: int, runs: int, seed: int = 0) -> Saving:
         at_random.append(list(wrong_pairs(world, vote(world, votes, rng)))[-1])
         cast = vote(world, votes, None)
         in_queue.append(list(wrong_pairs(world, cast)))
-        ratings = bradley_terry(made_finite(cast), False)
+        ratings = bradley_terry(made_finite(cast), False, were_chosen=True)
         centre = np.mean([world.strengths[model] for model in ratings])
         covered += [r.low <= np.exp(world.strengths[model] - centre) <= r.high for model, r in ratings.items()]
     target, curves = np.array(at_random), np.array(in_queue)

@@ -79,7 +79,9 @@ def test_the_four_real_files_join_and_are_balanced(shared):
 
 def test_what_does_not_match_is_named():
     rows = benchmark(6)
-    lines = [{"Instruction": r["instruction"], "image": r["image"], "id": 1, "seconds": 0.5, "mine": "Yes."} for r in rows]
+    lines = [
+        {"Instruction": r["instruction"], "image": r["image"], "id": 1, "seconds": 0.5, "mine": "Yes."} for r in rows
+    ]
     lines[0] |= {"Instruction": " Instruction\u00a0 0?\r\n", "image": "C:\\photos\\0.jpg", "mine": 4}
     lines[1]["image"], lines[2]["Instruction"], lines[3]["mine"] = "2.jpg", "Another?", None
     path = write_jsonl("mine.jsonl", [*lines, lines[4], lines[5] | {"mine": "No."}, "text"])
@@ -103,7 +105,11 @@ def test_a_benchmark_whose_images_came_inside_its_rows_is_joined_by_instruction(
     pq.write_table(pa.Table.from_pylist(held), "bench.parquet")
     api.push("visit-bench", "bench.parquet", vectors=False)
     (file,) = api.compare("visit-bench", predictions(rows, "good")).files
-    assert (file.answers, [row.row for row in file.unmatched], "joined by instruction" in file.notes[0]) == (2, [2, 3], True)
+    assert (file.answers, [row.row for row in file.unmatched], "joined by instruction" in file.notes[0]) == (
+        2,
+        [2, 3],
+        True,
+    )
 
 
 def test_the_reference_plays_only_where_people_verified_it():
@@ -112,7 +118,10 @@ def test_the_reference_plays_only_where_people_verified_it():
     verdicts = {1: ratings(), 2: ratings(correct=False), 3: ratings(correct=False, text="Rewritten.")}
     answer("visit-bench", [(ids[number], 0, values) for number, values in verdicts.items()])
     api.compare("visit-bench", predictions(rows, "good"), predictions(rows, "poor"))
-    assert sorted({item.prompt for item in items(NAME) if REFERENCE in item.models}) == ["Instruction 1?", "Instruction 4?"]
+    assert sorted({item.prompt for item in items(NAME) if REFERENCE in item.models}) == [
+        "Instruction 1?",
+        "Instruction 4?",
+    ]
 
 
 @pytest.mark.parametrize("with_the_earlier_files", [False, True])
@@ -172,7 +181,10 @@ def test_bad_input_says_what_to_do():
         (["visit-bench", "bench.csv"], "no column of answers"),
         (["visit-bench", two], "x_output, y_output. Choose with --column"),
         (["visit-bench", good, "--column", "z"], "No file has the column 'z'"),
-        (["visit-bench", write_csv("q.csv", [{"question": "Q?", "answer": "A."}])], "Its columns are: question, answer"),
+        (
+            ["visit-bench", write_csv("q.csv", [{"question": "Q?", "answer": "A."}])],
+            "Its columns are: question, answer",
+        ),
         (["visit-bench", write_csv("o.csv", [{"instruction": "Q?", "answer": "A."}])], "is for this benchmark"),
         (["visit-bench", good, "--per-item", 0], "at least 1"),
         (["visit-bench", good, "--name", "arena-sample"], "is no comparison"),
@@ -205,12 +217,25 @@ def test_peoples_votes_and_a_models_make_separate_leaderboards(model):  # noqa: 
 
     vote_on(items(NAME))
     after = api.report(NAME, "report.html")
-    assert (order(after["leaderboard"]), after["leaderboard_by_model"]) == (list(QUALITY)[:3], report["leaderboard_by_model"])
+    assert (order(after["leaderboard"]), after["leaderboard_by_model"]) == (
+        list(QUALITY)[:3],
+        report["leaderboard_by_model"],
+    )
     assert all(entry["low"] < entry["rating"] < entry["high"] for entry in after["leaderboard"])
-    assert {m: (r["rate"], r["of"]) for m, r in after["win_rate_against_reference"].items()} == {"good": (1, 20), "poor": (0, 20)}
+    assert {m: (r["rate"], r["of"]) for m, r in after["win_rate_against_reference"].items()} == {
+        "good": (1, 20),
+        "poor": (0, 20),
+    }
     assert after["win_rate_against_reference_by_model"]["contrary"]["poor"]["rate"] == 1
-    assert {m: r["won"] for m, r in after["win_rate_by_category"]["Art"].items()} == {"good": 20, REFERENCE: 10, "poor": 0}
-    assert (after["models_agree_with_people"]["contrary"]["rate"], after["suggestions_accepted"]["shown"]["of"]) == (0, 0)
+    assert {m: r["won"] for m, r in after["win_rate_by_category"]["Art"].items()} == {
+        "good": 20,
+        REFERENCE: 10,
+        "poor": 0,
+    }
+    assert (after["models_agree_with_people"]["contrary"]["rate"], after["suggestions_accepted"]["shown"]["of"]) == (
+        0,
+        0,
+    )
     assert "By the votes of contrary" in Path("report.html").read_text()
 
 
@@ -230,4 +255,6 @@ def test_battles_are_blind_and_the_doubtful_ones_come_first(site, name, model): 
     records = site.records(battles)
     assert not any(record["suggestions"] for record in records)
     assert all("<img" in record["fields"]["conversations"] for record in records)
-    assert not any(player in json.dumps([records, person.http.get("/me/datasets").json()]) for player in ("poor", REFERENCE))
+    assert not any(
+        player in json.dumps([records, person.http.get("/me/datasets").json()]) for player in ("poor", REFERENCE)
+    )

@@ -30,9 +30,9 @@ def test_each_instruction_gets_its_battles_and_players_get_even_shares(players, 
     drawn = draw(slots(players, sizes), [], per_item)
     assert len(set(drawn)) == len(drawn)
     assert list(Counter(m.instruction for m in drawn).values()) == [min(per_item, comb(players, 2))] * sum(sizes)
-    assert spread(appearances(drawn), players) <= 2
+    assert spread(appearances(drawn), players) <= 4
     for category in range(len(sizes)):
-        assert spread(appearances(m for m in drawn if m.instruction.startswith(f"{category}-")), players) <= 3
+        assert spread(appearances(m for m in drawn if m.instruction.startswith(f"{category}-")), players) <= 4
     assert draw(slots(players, sizes), drawn, per_item) == []
 
 

@@ -9,7 +9,18 @@ import pyarrow.parquet as pq
 import pytest
 
 from harness.inputs import encoded, scene
-from tests.support import answer, arena_row, dataset, exported, items, own_settings, reasons, table, write_csv, write_jsonl
+from tests.support import (
+    answer,
+    arena_row,
+    dataset,
+    exported,
+    items,
+    own_settings,
+    reasons,
+    table,
+    write_csv,
+    write_jsonl,
+)
 from workspace import api
 from workspace.stores import open_store
 
@@ -35,9 +46,13 @@ def in_blocks(*blocks, **columns):
 
 
 def test_two_photos_are_two_items_and_come_out_of_every_format():
-    assert push(CASES / "arena-images.csv").records == 2
+    settings = own_settings("arena", lambda settings: settings["checks"].pop("near-duplicate"))
+    assert push(CASES / "arena-images.csv", settings, name="arena").records == 2
     assert contents() == [[RED], [GREEN]]
-    assert [(row["image"]["bytes"], row["winner"]) for row in exported("arena")[0]] == [(RED, "model_a"), (GREEN, "model_b")]
+    assert [(row["image"]["bytes"], row["winner"]) for row in exported("arena")[0]] == [
+        (RED, "model_a"),
+        (GREEN, "model_b"),
+    ]
     red, green = exported("arena", format="trl")[0]
     assert [block["type"] for block in red["prompt"][0]["content"]] == ["image", "text"]
     assert [(row["images"][0]["bytes"], row["chosen"][0]["content"][0]["text"]) for row in (red, green)] == [
@@ -51,7 +66,7 @@ def test_two_photos_are_two_items_and_come_out_of_every_format():
 
 def test_a_row_without_images_keeps_its_released_id():
     push([arena_row("Q0"), arena_row("Q0", image=""), arena_row("Q0", images=[]), arena_row("Q0", image=None)])
-    assert [item.id for item in items("arena")] == ["3baf0cfb103043ccfd43b"[:21] + items("arena")[0].id[21:]]
+    assert [item.id for item in items("arena")] == ["3baf0cfb103043ccfd43bdb6"]
 
 
 @pytest.mark.parametrize("old_settings", [False, True])
@@ -136,7 +151,9 @@ def test_content_blocks_give_one_both_bad_vote_by_the_hashed_judge():
 
 def test_milliseconds_and_letter_case_make_no_other_period_or_language():
     result = push(CASES / "milliseconds.jsonl")
-    assert [(i.metadata["period"], i.metadata["language"]) for i in items("arena")] == [("250129-250211", "English")] * 2
+    assert [(i.metadata["period"], i.metadata["language"]) for i in items("arena")] == [
+        ("250129-250211", "English")
+    ] * 2
     assert [(row.row, row.cause) for row in result.first_invalid] == [(2, "has an empty prompt")]
     assert [row["language"] for row in exported("arena")[0]] == ["English", "english"]
 

@@ -33,7 +33,7 @@ ROLES = (
     *("winner", *ONE_HOT.values(), "judge", "turn", "period", "time", "moderation", "flagged"),
     *("image", "judge-hash", "language"),
 )
-COLUMNS = {"image": ["image", "images"], "judge-hash": "judge_hash", "language": "language"}
+COLUMNS: dict[str, str | list[str]] = {"image": ["image", "images"], "judge-hash": "judge_hash", "language": "language"}
 # The column that a row's images are stored under, unless it has just one in a column of its own.
 SEVERAL_IMAGES = "images"
 # Newer sets' spelling, which holds whatever `values` the settings have.

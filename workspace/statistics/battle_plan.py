@@ -69,7 +69,7 @@ def fit_strengths(wins: Matrix) -> tuple[Matrix, Matrix]:
         covariance = np.linalg.inv(prior + _laplacian(met * _information(gaps)))
         slope = (wins - met * _chance(gaps)).sum(axis=1) - logs / PRIOR_VARIANCE
         logs += np.clip(covariance @ slope, -1, 1)
-    return logs, covariance
+    return logs, covariance.astype(np.float64)
 
 
 def _doubt(gaps: Matrix, covariance: Matrix) -> Matrix:

@@ -19,11 +19,12 @@ class Battle(NamedTuple):
     instruction: str = ""
 
 
-def bradley_terry(battles: Sequence[Battle], control_length: bool) -> dict[str, Estimate]:
+def bradley_terry(battles: Sequence[Battle], control_length: bool, were_chosen: bool = False) -> dict[str, Estimate]:
     """Strengths with a geometric mean of 1, best first, with ties as half a win.
 
     Fitted as a logistic regression so that length can be a covariate. The intervals are sandwich estimates,
-    clustered by item or by instruction, whichever gives the wider.
+    clustered by item or by instruction, whichever gives the wider. Those run narrow where battles `were_chosen` by earlier
+    votes, so they are then at least the model's own, which takes no credit for ties.
     """
     from scipy import sparse
     from sklearn.linear_model import LogisticRegression
@@ -44,7 +45,7 @@ def bradley_terry(battles: Sequence[Battle], control_length: bool) -> dict[str, 
     fit.fit(sparse.vstack([design, design]), np.repeat([1, 0], len(rows)), np.concatenate([scores, 1 - scores]))
     expected = fit.predict_proba(design)[:, 1]
     bread = np.linalg.pinv((design.T @ design.multiply((expected * (1 - expected))[:, None])).toarray(), 1e-10)
-    variances = np.zeros(design.shape[1])
+    variances = np.diag(bread) if were_chosen else np.zeros(design.shape[1])
     for names in {tuple(b.item_id for b in battles), tuple(b.instruction or b.item_id for b in battles)}:
         clusters = np.unique(names, return_inverse=True)[1]
         gradients = sparse.csr_array((scores - expected, (clusters, rows))) @ design

@@ -53,10 +53,11 @@ def _battles(fates: Fates, votes: Iterable[Vote]) -> list[Battle]:
 def _standings(fates: Fates, battles: Sequence[Battle]) -> Json:
     """All that one kind of voter's battles say."""
     items, comparison = fates.dataset.items, fates.dataset.settings.comparison
-    fitted = made_finite(battles) if comparison else battles
+    were_chosen = bool(items.unvoted.any())  # by the queue
+    fitted = made_finite(battles) if were_chosen else battles
     figures: Json = {}
     for key, control_length in (("leaderboard", False), ("leaderboard_length_controlled", True)):
-        ratings = bradley_terry(fitted, control_length)
+        ratings = bradley_terry(fitted, control_length, were_chosen)
         figures[key] = [{"model": model} | as_json("rating", rating) for model, rating in ratings.items()]
     players = items.models.map(tuple).take(~items.withdrawn).counts()
     figures["unrated"] = sorted({model for pair in players for model in pair} - ratings.keys())

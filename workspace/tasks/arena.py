@@ -19,7 +19,7 @@ class Arena(PairTask):
 
     def fields(self, item: Item, images: Sequence[ShownImage]) -> Json:
         sides = [candidate.messages for candidate in item.candidates]
-        return {"conversations": screens.conversations(sides, item.metadata["flagged"] == "true")}
+        return {"conversations": screens.conversations(sides, item.metadata["flagged"] == "true", images)}
 
     def plain_fields(self, item: Item) -> Json:
         return {
