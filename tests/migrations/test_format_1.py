@@ -36,6 +36,10 @@ def assert_the_same_as_then():
     for name, then in THEN["datasets"].items():
         now = json.loads(json.dumps(observe(name), default=len))
         assert {vote.pop("kind") for vote in now["votes"]} <= {"source", "annotator", "lead"}
+        if name == "arena":  # the figures that release 0.1.0 did not have
+            boards = ("leaderboard", "leaderboard_length_controlled", "unrated")
+            assert [now["report"].pop(f"{key}_by_model") for key in boards] == [{}] * 3
+            assert now["report"].pop("unrated") == []
         assert now == then, name
         for folder in (f"out-{name}", f"all-{name}"):
             shutil.rmtree(folder)
