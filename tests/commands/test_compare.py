@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.commands.test_suggest import completion, model, shown  # noqa: F401
+from tests.sources.test_hub import VISIT_BENCH, hub, image_folder  # noqa: F401
 from tests.support import answer, dataset, exported, items, ratings, run, table, visit_rows, write_csv, write_jsonl
 from workspace import api
 from workspace.commands import compare as command
@@ -77,12 +78,20 @@ def test_the_four_real_files_join_and_are_balanced(shared):
     assert json.loads(exported(NAME, subset="all")[0][0]["public_images_metadata"])
 
 
+def test_a_home_without_the_benchmark_fetches_it(hub):  # noqa: F811
+    hub.repos[VISIT_BENCH] = image_folder(3)
+    rows = [row | {"image": f"https://example.invalid/images/{row['image']}"} for row in visit_rows(3)]
+    (file,) = api.compare("visit-bench", predictions(rows, "good")).files
+    assert (file.answers, file.notes, len(items(NAME))) == (3, [], 3)
+
+
 def test_what_does_not_match_is_named():
-    rows = benchmark(6)
+    rows = benchmark(6, change=lambda rows: rows[4].update(instruction="What’s “this”?"))
     lines = [
         {"Instruction": r["instruction"], "image": r["image"], "id": 1, "seconds": 0.5, "mine": "Yes."} for r in rows
     ]
     lines[0] |= {"Instruction": " Instruction\u00a0 0?\r\n", "image": "C:\\photos\\0.jpg", "mine": 4}
+    lines[4]["Instruction"] = 'What\'s "this"?'
     lines[1]["image"], lines[2]["Instruction"], lines[3]["mine"] = "2.jpg", "Another?", None
     path = write_jsonl("mine.jsonl", [*lines, lines[4], lines[5] | {"mine": "No."}, "text"])
     (file,) = api.compare("visit-bench", path).files
@@ -164,6 +173,7 @@ def test_two_models_never_share_a_name():
     first, second = (predictions(rows, player, column="my_output") for player in ("good", "poor"))
     assert "Name them apart" in run("compare", "visit-bench", first, second, code=2)
     api.compare("visit-bench", first)
+    assert list(api.compare("visit-bench", predictions(rows, "good", column="MY output")).battles) == [REFERENCE, "my"]
     assert "already has other answers" in run("compare", "visit-bench", second, code=2)
     assert "the benchmark's own answers" in run("compare", "visit-bench", f"{REFERENCE}={second}", code=2)
     plain = predictions(rows, "late", file="step=9.csv", column="Prediction")

@@ -50,6 +50,12 @@ def test_a_model_that_won_everything_leads_with_a_wide_interval():
     assert made_finite(results("ab", 15, 5)) == results("ab", 15, 5)
 
 
+def test_no_strength_is_given_with_length_controlled_where_length_decides_every_vote():
+    leads = [random.Random(number).gauss(0.1, 0.3) for number in range(60)]
+    battles = [Battle(str(number), "a", "b", float(lead > 0), lead) for number, lead in enumerate(leads)]
+    assert (list(bradley_terry(battles, False, True)), bradley_terry(battles, True, True)) == (["a", "b"], {})
+
+
 def test_battles_that_share_an_instruction_are_not_taken_as_independent():
     rng = random.Random(0)
     luck = [float(rng.random() < 0.5) for _ in range(40)]

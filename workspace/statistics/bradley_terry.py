@@ -8,6 +8,9 @@ import numpy as np
 
 from workspace.statistics.intervals import FEWEST, Estimate, Z
 
+# Of a log strength. Past it, length all but decides the votes, and leaves nothing to tell the models apart by.
+LARGEST_ERROR = 4.0
+
 
 class Battle(NamedTuple):
     item_id: str
@@ -51,6 +54,8 @@ def bradley_terry(battles: Sequence[Battle], control_length: bool, were_chosen: 
         gradients = sparse.csr_array((scores - expected, (clusters, rows))) @ design
         variances = np.maximum(variances, np.diag(bread @ (gradients.T @ gradients).toarray() @ bread))
     errors = np.sqrt(variances)
+    if control_length and errors[:size].max() > LARGEST_ERROR:
+        return {}
     logs = fit.coef_[0, :size] - fit.coef_[0, :size].mean()
     return {
         model: Estimate(*np.exp(logs[i] + np.array([0, -Z, Z]) * errors[i]).tolist())

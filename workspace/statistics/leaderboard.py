@@ -60,7 +60,9 @@ def _standings(fates: Fates, battles: Sequence[Battle]) -> Json:
         ratings = bradley_terry(fitted, control_length, were_chosen)
         figures[key] = [{"model": model} | as_json("rating", rating) for model, rating in ratings.items()]
     players = items.models.map(tuple).take(~items.withdrawn).counts()
-    figures["unrated"] = sorted({model for pair in players for model in pair} - ratings.keys())
+    figures["unrated"] = sorted(
+        {model for pair in players for model in pair} - {entry["model"] for entry in figures["leaderboard"]}
+    )
     if comparison and comparison.reference:
         rates = _win_rates(battle for battle in battles if comparison.reference in (battle.first, battle.second))
         figures["win_rate_against_reference"] = {m: rate for m, rate in rates.items() if m != comparison.reference}

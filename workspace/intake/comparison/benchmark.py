@@ -15,6 +15,7 @@ from workspace.signals.stored import CATEGORY
 from workspace.sources.image_names import file_name
 
 CREDITS = "public_images_metadata"
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 @dataclass
@@ -108,4 +109,4 @@ def _files(pictures: Sequence[Picture]) -> list[str]:
 
 def _plain(text: str) -> str:
     """Without what saving a file again can change."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_STRAIGHT_QUOTES).split())

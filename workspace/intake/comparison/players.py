@@ -7,6 +7,7 @@ from workspace.home.entrants import Entrants, Player
 from workspace.intake.comparison.benchmark import Benchmark
 from workspace.intake.comparison.draw import Meeting, Slot, draw
 from workspace.intake.comparison.predictions import Predictions
+from workspace.sources.source import fold
 
 PER_ITEM = 3
 
@@ -26,7 +27,9 @@ def merge_players(
             players.setdefault(model, Player("", {})).answers[meeting.instruction] = answer
     taken = {reference: "the benchmark's own answers"}
     for predictions in given:
-        model, source = predictions.model, predictions.source
+        spellings = {fold(known): known for known in (*players, reference)}
+        model = predictions.model = spellings.get(fold(predictions.model), predictions.model)
+        source = predictions.source
         if model in taken:
             raise InputError(
                 f"Both {taken[model]} and `{predictions.column}` of {source.label} would be the model {model}. "
