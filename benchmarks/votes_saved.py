@@ -2,7 +2,7 @@
 
 Simulated voters answer the queue, which is planned again after every 20 votes, as the server does it. The measure is
 how many pairs of models are ranked the wrong way round, averaged over many runs. With DATA, a folder that holds
-mt_bench/human.jsonl and llmfao/crowd-comparisons.csv, votes are also drawn from people's real ones.
+mt_bench/ and llmfao/, votes are also drawn from the real ones of people and of GPT-4.
 """
 
 import csv
@@ -70,7 +70,8 @@ def resampled(votes: Iterable[tuple[str, str, float]]) -> Worlds:
         real[min(first, second), max(first, second)].append(score if first < second else 1 - score)
     battles = [Battle("", *pair, score, 0) for pair, scores in real.items() for score in scores]
     truth = {model: float(np.log(rating.value)) for model, rating in bradley_terry(battles, False).items()}
-    return lambda rng: World(truth, {pair: rng.choice(scores, len(scores)).tolist() for pair, scores in real.items()})
+    rated = {pair: scores for pair, scores in real.items() if truth.keys() >= set(pair)}
+    return lambda rng: World(truth, {pair: rng.choice(scores, len(scores)).tolist() for pair, scores in rated.items()})
 
 
 def vote(world: World, votes: int, shuffler: np.random.Generator | None) -> list[Battle]:
@@ -126,13 +127,15 @@ def _saved(target: NDArray[np.float64], curves: NDArray[np.float64]) -> float:
 
 
 def _real(data: Path) -> Iterator[tuple[str, Worlds, int, int]]:
-    rows = map(json.loads, (data / "mt_bench/human.jsonl").read_text().splitlines())
     score = {"model_a": 1.0, "model_b": 0.0, "left": 1.0, "right": 0.0}
-    mt_bench = resampled((row["model_a"], row["model_b"], score.get(row["winner"], 0.5)) for row in rows)
-    yield "MT-Bench, 6 models", mt_bench, 400, 400
-    with (data / "llmfao/crowd-comparisons.csv").open(encoding="utf-8") as file:
-        llmfao = resampled((row["left"], row["right"], score.get(row["winner"], 0.5)) for row in csv.DictReader(file))
-    yield "llmfao, 59 models", llmfao, 2000, 40
+    for voters, name, budget, runs in (("people", "human", 400, 400), ("GPT-4", "gpt4_pair", 200, 200)):
+        rows = map(json.loads, (data / f"mt_bench/{name}.jsonl").read_text().splitlines())
+        votes = [(row["model_a"], row["model_b"], score.get(row["winner"], 0.5)) for row in rows]
+        yield f"MT-Bench, {voters}", resampled(votes), budget, runs
+    for voters, name, budget in (("crowd", "crowd", 2000), ("GPT-4", "gpt4-crowd", 600)):
+        with (data / f"llmfao/{name}-comparisons.csv").open(encoding="utf-8") as file:
+            votes = [(row["left"], row["right"], score.get(row["winner"], 0.5)) for row in csv.DictReader(file)]
+        yield f"llmfao, {voters}", resampled(votes), budget, 40
 
 
 if __name__ == "__main__":

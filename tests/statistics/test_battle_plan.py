@@ -51,7 +51,7 @@ def test_a_model_that_won_everything_leads_with_a_wide_interval():
 
 
 def test_no_strength_is_given_with_length_controlled_where_length_decides_every_vote():
-    leads = [random.Random(number).gauss(0.1, 0.3) for number in range(60)]
+    leads = [(0.4, 0.3, -0.3)[number % 3] for number in range(60)]
     battles = [Battle(str(number), "a", "b", float(lead > 0), lead) for number, lead in enumerate(leads)]
     assert (list(bradley_terry(battles, False, True)), bradley_terry(battles, True, True)) == (["a", "b"], {})
 

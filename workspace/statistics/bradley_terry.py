@@ -26,8 +26,8 @@ def bradley_terry(battles: Sequence[Battle], control_length: bool, were_chosen: 
     """Strengths with a geometric mean of 1, best first, with ties as half a win.
 
     Fitted as a logistic regression so that length can be a covariate. The intervals are sandwich estimates,
-    clustered by item or by instruction, whichever gives the wider. Those run narrow where battles `were_chosen` by earlier
-    votes, so they are then at least the model's own, which takes no credit for ties.
+    clustered by item or by instruction, whichever gives the wider. Those run narrow where battles `were_chosen`
+    by earlier votes, so they are then at least the model's own, which takes no credit for ties.
     """
     from scipy import sparse
     from sklearn.linear_model import LogisticRegression
