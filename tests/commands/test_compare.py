@@ -121,6 +121,16 @@ def test_a_benchmark_whose_images_came_inside_its_rows_is_joined_by_instruction(
     )
 
 
+def test_an_instruction_with_several_images_is_joined_on_all_and_shows_all():
+    def two_each(rows):
+        for row, names in zip(rows, (["0.jpg", "1.jpg"], ["1.jpg", "0.jpg"]), strict=True):
+            row.update(instruction="What changed?", image=json.dumps(names))
+
+    api.compare("visit-bench", predictions(benchmark(2, change=two_each), "good"))
+    shown_with = {item.answers[item.models.index("good")]: [p.name for p in item.pictures] for item in items(NAME)}
+    assert shown_with == {"Fine 0.": ["0.jpg", "1.jpg"], "Fine 1.": ["1.jpg", "0.jpg"]}
+
+
 def test_the_reference_plays_only_where_people_verified_it():
     rows = benchmark(5, change=lambda rows: [row.update(human_ratings_gpt4_correct="FALSE") for row in rows[:2]])
     ids = [item.id for item in items("visit-bench")]

@@ -2,6 +2,7 @@ import random
 from collections import Counter
 from itertools import combinations, islice
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -38,6 +39,7 @@ def test_every_waiting_battle_is_planned_once_whatever_the_votes(waiting, record
     assert Counter(planned_pairs(cast, waiting, "b")) == waiting
 
 
+@pytest.mark.slow
 def test_the_plan_ranks_better_than_chance_does_with_as_many_votes():
     found = votes_saved.measure(votes_saved.made_up(8, 2800), votes=300, runs=40)
     assert found.wrong_in_queue < found.wrong_at_random
