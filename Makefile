@@ -21,6 +21,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
 
 # Its own dependencies come later, from PyPI.
 cpu-torch: | $(BIN)/python

@@ -34,7 +34,7 @@ fields:
 
 questions:
   - name: human-ratings-gpt4-correct
-    title: Is GPT-4's answer (below) correct as it was written?
+    title: Is GPT-4's answer correct as it was written?
     labels: {"true": "Yes", "false": "No"}
   - name: human-ratings-problem-in-caption
     title: Is something wrong or missing in the caption?

@@ -112,7 +112,8 @@ class Verdicts:
         elif item:
             shown = {q: text for q, text in self._task.original_texts(item).items() if q not in unseen}
             rewrites = self.rewrites(shown | written, submitted)
-        outcome = self._task.decide(source, Verdict(labels, len(submitted), rewrites))
+        is_first = bool(self._dataset.items.unvoted[self._dataset.items.position[item_id]])
+        outcome = self._task.decide(source, Verdict(labels, len(submitted), rewrites, is_first))
         if people and not submitted:
             return Outcome("rejected", "rejected", DISCARDED, outcome.labels)
         if written and outcome.review == "confirmed":  # a model's text enters the data only through a person

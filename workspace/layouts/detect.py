@@ -83,7 +83,7 @@ def _fits(source: Source, task: str, reader: RowReader, row: Row) -> Iterator[Fi
             cells, roles = Cells(reader.columns, variant), layout.needs or KNOWN_BY[task]
             if not cells.has(*roles):
                 continue
-            columns = frozenset(map(cells.column, roles))
+            columns = frozenset(cells.column(role) for role in (*roles, *layout.optional) if cells.has(role))
             with suppress(InvalidRowError):
                 item = layout.parse(cells, source)
                 if _is_for(task, cells, item):

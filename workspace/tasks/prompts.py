@@ -53,7 +53,8 @@ class Prompter:
         if asked.prompts[0].instructions == PREDICTING:
             return "predicted", answers[0]
         if len(answers) == 2 and answers[0][PREFERENCE] != seen_from(True, answers[1][PREFERENCE]):
-            return "flipped", {}
+            # Leaving out the close battles would stretch a leaderboard.
+            return "flipped", {PREFERENCE: "tie"} if self._task.settings.comparison else {}
         fields = json.loads(asked.prompts[0].text)
         labels = {form.name: form.read(answers[0], fields) for form in self._forms}
         return ("unparsable", {}) if None in labels.values() else ("suggested", labels)
