@@ -211,3 +211,12 @@ def text_pairs(change=lambda settings: None, path="pairs.yaml"):
 
 def prompts(rows):
     return [json.loads(row["conversations"])[0]["value"] for row in rows]
+
+
+def spoken(messages):
+    """A trainer's messages as (role, text), with a tag for each image block."""
+
+    def text(content):
+        return content if isinstance(content, str) else "".join(block["text"] or "<image>" for block in content)
+
+    return [(message["role"], text(message["content"])) for message in messages]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from workspace.errors import counted
 from workspace.home.dataset import Dataset
 from workspace.home.tables import NO_ITEM
 from workspace.home.vectors import has_all_vectors
@@ -62,6 +63,7 @@ class PushResult:
 def summarise(dataset: Dataset, intake: Intake, published: Published, notes: list[str]) -> PushResult:
     live = [source for source in dataset.manifest.sources if not source.withdrawn]
     invalid, findings = sum(source.invalid for source in live), Findings(dataset)
+    notes = [*notes, *intake.notes, *_advice(dataset, intake.mappings), *_on_unvoted_battles(dataset)]
     return PushResult(
         name=dataset.name,
         rows=sum(source.rows for source in live),
@@ -80,7 +82,7 @@ def summarise(dataset: Dataset, intake: Intake, published: Published, notes: lis
         withdrawn=intake.withdrawn_rows,
         kept_from_earlier=sum(source.rows for source in live if not source.is_current),
         columns=intake.mappings,
-        notes=[*notes, *intake.notes, *_advice(dataset, intake.mappings), *findings.unusable_rules.values()],
+        notes=[*notes, *findings.unusable_rules.values()],
         api_url=dataset.manifest.location.api_url,
     )
 
@@ -91,6 +93,14 @@ def _advice(dataset: Dataset, mappings: list[Mapping]) -> list[str]:
     unknown = [name for name in unknown if not _BOOKKEEPING.search(name)]
     advice = task.advice(list(dict.fromkeys(unknown))) if unknown else ""
     return [advice] if advice else []
+
+
+def _on_unvoted_battles(dataset: Dataset) -> list[str]:
+    """A misspelled column of winners looks just like none."""
+    unvoted = int((dataset.items.unvoted & ~dataset.items.withdrawn).sum())
+    if not unvoted or dataset.settings.comparison:
+        return []
+    return [f"No winner is given for {counted(unvoted, 'battle')}, so people are the first to vote."]
 
 
 def _first_invalid(dataset: Dataset) -> list[InvalidRow]:

@@ -113,11 +113,15 @@ def read_items(path: Path) -> list[StoredRow]:
 
 def common_schema(paths: Iterable[Path]) -> pa.Schema:
     """One schema for the values of all parts. A column whose types cannot be reconciled becomes text."""
+    fields = [(path, field) for path in paths for field in pq.read_schema(path) if field.name != NUMBER]
     types: dict[str, pa.DataType] = {}
-    for path in paths:
-        for field in pq.read_schema(path):
-            if field.name != NUMBER:
-                types[field.name] = _common_type(types.get(field.name, field.type), field.type)
+    for _, field in fields:
+        types[field.name] = _common_type(types.get(field.name, field.type), field.type)
+    # A wider type need not hold the values: a float has no room for a 64-bit id.
+    for path, field in fields:
+        if field.type != pa.null() and types[field.name] not in (field.type, pa.string()):
+            values = read_table(path, [field.name])[field.name].to_pylist()
+            types[field.name] = column(values, types[field.name]).type
     return pa.schema(types)
 
 

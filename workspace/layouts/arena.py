@@ -104,8 +104,6 @@ def _language(spelling: str) -> str:
 
 def _pictures(cells: Cells, first: Conversation, second: Conversation) -> list[Picture]:
     """Those in the row's image column, or else those that its content blocks hold."""
-    if cells.get("image") == "" and cells.row.get(SEVERAL_IMAGES):
-        cells.row[cells.column("image")] = None  # an empty cell of a table must not hide the other column
     value = cells.get("image")
     if value and not (isinstance(value, str) and value.strip() in ("", "[]")):
         pictures = cells.pictures("image")

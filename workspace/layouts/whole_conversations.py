@@ -7,7 +7,7 @@ from workspace.layouts.messages import ROLES, Conversation, as_turns, conversati
 from workspace.layouts.pairs import Pair, in_two_cells, pair_layout
 from workspace.model import Message
 
-_SPEAKER = re.compile(r"(?:^\s*|\r?\n\r?\n)(Human|Assistant): ?")
+_SPEAKER = re.compile(r"(?:^\s*|\n\n|\r\n\r\n)(Human|Assistant): ?")
 
 
 def _read(cells: Cells) -> Pair:
