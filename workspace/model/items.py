@@ -36,6 +36,8 @@ class ImageFacts(Struct, gc=False):
     width: int = 0
     height: int = 0
     contrast: float = 0.0
+    # How a trainer would see it wrongly, if it would. None in what release 0.1.0 stored.
+    misread: str | None = None
 
 
 class Message(Struct, array_like=True, gc=False):
