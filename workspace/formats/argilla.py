@@ -12,6 +12,7 @@ from workspace.formats.format import Context, Format, Kept
 from workspace.home.vectors import VectorCache, has_all_vectors
 from workspace.judging.votes import Votes
 from workspace.model import Item, Json, Row, Vote
+from workspace.signals.personal_data import Redactor
 from workspace.signals.stored import CATEGORY
 from workspace.tasks.imported import ANSWER_TYPES
 from workspace.tasks.task import Task
@@ -26,6 +27,7 @@ class ArgillaFormat(Format):
         dataset = context.dataset
         self._schema = context.task.portable_schema(context.store.schema())
         self._responses = _responses(context.votes)
+        self._withholding = Redactor(dataset).withholding
         self._categories = dataset.signals.values(CATEGORY)
         embedding = dataset.settings.embedding
         self._vectors = VectorCache(dataset.home, embedding) if embedding and has_all_vectors(dataset) else None
@@ -78,7 +80,7 @@ class ArgillaFormat(Format):
         for question in self._schema.questions if votes else ():
             name = question["name"]
             given = [vote for vote in votes if name in vote.values]
-            row[f"{name}.responses"] = [vote.values[name] for vote in given]
+            row[f"{name}.responses"] = [self._withholding(vote.values[name]) for vote in given]
             row[f"{name}.responses.users"] = [str(UUID(vote.voter)) for vote in given]
             row[f"{name}.responses.status"] = [vote.status for vote in given]
         return row

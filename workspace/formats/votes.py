@@ -10,17 +10,16 @@ import pyarrow as pa
 from workspace.formats.parquet import Shards
 from workspace.judging.fates import Fates
 from workspace.model import PREFERENCE, Mask, seen_from
-from workspace.signals import personal_data, text_faults
+from workspace.signals.personal_data import Redactor
 from workspace.tasks import task_of
 
 VOTES = pa.schema(dict.fromkeys(("item_id", "annotator", "question", "value", "kind"), pa.string()))
-WITHHELD = "[withheld: personal data]"
 
 
 def write_votes(folder: Path, fates: Fates, listed: Mask, kept: Mask) -> int:
     """Write the votes on the `listed` items, and return how many answers that was."""
     items, task, pseudonym = fates.dataset.items, task_of(fates.dataset), cache(fates.dataset.home.pseudonym)
-    is_private = fates.findings.actions.get(personal_data.SIGNAL.name) == "drop"
+    redactor = Redactor(fates.dataset)
     with Shards(folder / "votes", "train", VOTES) as shards:
         for vote in fates.votes.submitted:
             position = items.position.get(vote.item_id)
@@ -34,8 +33,8 @@ def write_votes(folder: Path, fates: Fates, listed: Mask, kept: Mask) -> int:
                 value = _as_text(answer)
                 if question == PREFERENCE and task.candidates == 2:
                     value = seen_from(swapped, value)
-                elif is_private and any(text_faults.personal_data(value)):
-                    value = WITHHELD
+                else:
+                    value = redactor.withholding(value)
                 shards.add(dict(zip(VOTES.names, (vote.item_id, who, question, value, vote.kind), strict=True)))
     return shards.count
 

@@ -52,6 +52,10 @@ class Images:
         inspected = dict(zip(contents, inspections, strict=True))
         for sha, content in contents.items():
             write_atomically(self.path(sha), content, durable=False)
+        self.describe(inspected)
+
+    def describe(self, inspected: Mapping[str, tuple[ImageFacts, bytes]]) -> None:
+        """Store each image's facts and fingerprint."""
         self._fingerprints.put({sha: fingerprint for sha, (_, fingerprint) in inspected.items() if fingerprint})
         self._facts.put({sha: msgspec.msgpack.encode(facts) for sha, (facts, _) in inspected.items()})
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -10,9 +9,10 @@ from workspace.errors import InputError
 from workspace.home.dataset import Dataset
 from workspace.model import Mask
 from workspace.signals.neighbours import first_of_group
-from workspace.signals.summaries import Summary, load_fingerprints, loose_hash, picture_groups
+from workspace.signals.originals import Gallery
+from workspace.signals.summaries import Summary, loose_hash, pictures_of
 
-# Lower than for dropping a row: keeping two different pictures on one side of a split costs nothing.
+# Lower than for dropping a row, and not confirmed: keeping two different pictures on one side of a split costs nothing.
 SIMILARITY = 0.65
 
 
@@ -35,7 +35,7 @@ def held_out(dataset: Dataset, kept: Mask, size: float) -> set[str]:
 
 def _linked(dataset: Dataset, summaries: Sequence[Summary]) -> list[list[str]]:
     """Groups of the items that are linked by copies of a picture or, without pictures, by an opening prompt."""
-    original, _ = picture_groups(summaries, partial(load_fingerprints, dataset.images), SIMILARITY)
+    original, _ = Gallery(dataset.images).similar(pictures_of(summaries), SIMILARITY)
     first_with: dict[Hashable, int] = {}
     links = []
     for index, summary in enumerate(summaries):

@@ -25,9 +25,12 @@ SIGNALS: list[Signal] = [
     identical_answers.SIGNAL,
     contradiction.SIGNAL,
     image_faults.POOR,
+    image_faults.MISREAD,
     degenerate_answer.SIGNAL,
     leaks.SIGNAL,
     near_duplicates.SIGNAL,
     paraphrases.SIGNAL,
     edited.SIGNAL,
+    contradiction.POSSIBLE,
+    leaks.POSSIBLE,
 ]

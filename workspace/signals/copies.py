@@ -1,8 +1,8 @@
-"""Finding copies of a picture: resized, recompressed, cropped a little, mirrored or turned grey.
+"""Finding what may be copies of a picture: resized, recompressed, cropped a little, mirrored or turned grey.
 
 Candidates come from the lowest frequencies of the 32x32 fingerprints, which survive a crop. Each candidate pair is
 then aligned (Lucas-Kanade, for scale and shift) and scored by how well its fine detail correlates, which different
-pictures with the same composition fail.
+photos with the same composition fail. Charts from one template pass, so `originals` confirms what is found here.
 """
 
 from functools import cache

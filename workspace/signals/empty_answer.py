@@ -7,7 +7,7 @@ from workspace.signals.signal import Signal, Subject
 
 def _find(subject: Subject) -> Iterator[str]:
     for candidate in subject.item.candidates:
-        last_turn = candidate.messages[-1].content
+        last_turn = candidate.messages[-1].content if candidate.messages else ""
         if not last_turn or last_turn.isspace():
             yield "an answer is empty"
             return

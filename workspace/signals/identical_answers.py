@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from workspace.signals.signal import Signal, Subject
-from workspace.signals.text_faults import squeezed
-
-OPENING = 40
+from workspace.signals.text_faults import plainly_spaced
 
 
 def _find(subject: Subject) -> Iterator[str]:
@@ -13,9 +11,8 @@ def _find(subject: Subject) -> Iterator[str]:
         return
     first, second = subject.answers
     # Nearly all pairs differ at once.
-    shorter, longer = sorted((squeezed(first[:OPENING]), squeezed(second[:OPENING])), key=len)
-    if longer.startswith(shorter) and squeezed(first) == squeezed(second):
+    if first.split(maxsplit=3)[:3] == second.split(maxsplit=3)[:3] and plainly_spaced(first) == plainly_spaced(second):
         yield "the two answers are the same"
 
 
-SIGNAL = Signal("identical-answers", "the two answers are the same", _find)
+SIGNAL = Signal("identical-answers", "the two answers are the same", _find, version=2)

@@ -1,15 +1,13 @@
 """Items that show a benchmark's picture or, if they have no picture, ask its prompt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from workspace.home.dataset import Dataset
 from workspace.model import Reading
-from workspace.signals import copies, image_faults
+from workspace.signals import image_faults
 from workspace.signals.signal import Signal, Survey
-from workspace.signals.summaries import Summary
-
-PICTURES_AT_ONCE = 8192
+from workspace.signals.summaries import Summary, pictures_of
 
 
 class LeakNote(NamedTuple):
@@ -62,47 +60,47 @@ def _is_benchmark_for(other: Dataset, dataset: Dataset) -> bool:
     return other.settings.benchmark and not dataset.settings.benchmark
 
 
-def _find(survey: Survey) -> list[Reading]:
-    found: dict[str, Reading] = {}
-    for benchmark in survey.benchmarks:
-        for reading in _leaks(survey, benchmark):
-            found.setdefault(reading.item_id, reading)
-    return list(found.values())
+def _find(name: str, survey: Survey) -> list[Reading]:
+    if SIGNAL.name not in survey.shared:
+        certain: dict[str, Reading] = {}
+        possible: dict[str, Reading] = {}
+        for benchmark in survey.benchmarks:
+            for reading, is_certain in _leaks(survey, benchmark):
+                (certain if is_certain else possible).setdefault(reading.item_id, reading)
+        only_possible = [reading for reading in possible.values() if reading.item_id not in certain]
+        survey.shared[SIGNAL.name] = {SIGNAL.name: list(certain.values()), POSSIBLE.name: only_possible}
+    return survey.shared[SIGNAL.name][name]
 
 
-def _leaks(survey: Survey, benchmark: Dataset) -> Iterator[Reading]:
+def _leaks(survey: Survey, benchmark: Dataset) -> Iterator[tuple[Reading, bool]]:
+    """Each leak, and whether it is certain."""
     name, theirs = benchmark.name, [Summary.of(item) for item in benchmark.read_items()]
-    asker = {prompt: summary.id for summary in reversed(theirs) for prompt in (summary.prompt, summary.opening)}
-    leaked = _leaked_pictures(survey, theirs)
-    for summary in survey.summaries:
-        if hits := [leaked[picture] for picture in summary.pictures if picture in leaked]:
-            other, similarity = hits[0]
-            detail = f"shows the picture of item {other} in {name} (similarity {similarity:.2f})"
-            yield Reading(summary.id, round(similarity, 3), detail, other, name)
-        elif not summary.pictures and (other := asker.get(summary.prompt) or asker.get(summary.opening, "")):
-            yield Reading(summary.id, 1, f"asks the prompt of item {other} in {name}", other, name)
-
-
-def _leaked_pictures(survey: Survey, theirs: Sequence[Summary]) -> dict[str, tuple[str, float]]:
-    """For each of our pictures that is a copy of one of theirs, the item that has it and the similarity."""
+    asker = {prompt: summary.id for summary in reversed(theirs) for prompt in summary.asks}
     owner = {picture: summary.id for summary in reversed(theirs) for picture in summary.pictures}
-    known, originals = survey.load_fingerprints(list(owner))
-    if not known:
-        return {}
-    ours = dict.fromkeys(picture for summary in survey.summaries for picture in summary.pictures)
-    leaked = {picture: (owner[picture], 1.0) for picture in known if picture in ours}
-    others = [picture for picture in ours if picture not in leaked]
-    for start in range(0, len(others), PICTURES_AT_ONCE):
-        shas, fingerprints = survey.load_fingerprints(others[start : start + PICTURES_AT_ONCE])
-        for match in copies.copies_of(originals, fingerprints, SIGNAL.threshold(survey.dataset.settings)):
-            leaked[shas[match.second]] = owner[known[match.first]], match.similarity
-    return leaked
+    threshold = SIGNAL.threshold(survey.dataset.settings)
+    leaked = survey.gallery.taken_from(list(owner), pictures_of(survey.summaries), threshold)
+    for summary in survey.summaries:
+        for hit in (leaked[picture] for picture in summary.pictures if picture in leaked):
+            other, shows = owner[hit.original], "shows" if hit.is_copy else "may show"
+            detail = f"{shows} the picture of item {other} in {name} (similarity {hit.similarity:.2f})"
+            yield Reading(summary.id, round(hit.similarity, 3), detail, other, name), hit.is_copy
+        if not summary.pictures:
+            for other in (asker[prompt] for prompt in summary.asks if prompt in asker):
+                yield Reading(summary.id, 1, f"asks the prompt of item {other} in {name}", other, name), True
 
 
 SIGNAL = Signal(
     "benchmark-leak",
     "it shows a benchmark's picture, or asks its prompt",
-    of_dataset=_find,
+    of_dataset=lambda survey: _find(SIGNAL.name, survey),
+    version=2,
     needs=("summaries", "benchmarks"),
     default_threshold=0.8,
+)
+POSSIBLE = Signal(
+    "possible-leak",
+    "its photo is much like a benchmark's, and may be a retouched copy",
+    of_dataset=lambda survey: _find(POSSIBLE.name, survey),
+    needs=("summaries", "benchmarks"),
+    default_action="flag",
 )

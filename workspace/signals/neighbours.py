@@ -33,6 +33,21 @@ def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | N
     return np.column_stack([found, match[found]])
 
 
+def shortlists(probes: Vectors, targets: Vectors, count: int, before: Indices) -> list[list[int]]:
+    """For each probe, the `count` closest by distance of the targets whose index is under its `before`."""
+    found: list[dict[int, float]] = [{} for _ in probes]
+    lengths = np.square(targets).sum(axis=1)
+    for leaf, held in _forest(probes, targets):
+        for asking in (leaf[start : start + 4096] for start in range(0, len(leaf), 4096)):
+            # Squared, and less the probe's own length, which changes no order.
+            distances = lengths[held] - 2 * probes[asking] @ targets[held].T
+            distances[held >= before[asking, None]] = np.inf
+            for probe, row in zip(asking, distances, strict=True):
+                closest = row.argsort()[:count]
+                found[probe].update((int(held[i]), row[i]) for i in closest if row[i] < np.inf)
+    return [sorted(distance, key=distance.__getitem__)[:count] for distance in found]
+
+
 def _forest(probes: Vectors, targets: Vectors) -> Iterator[tuple[Indices, Indices]]:
     if len(targets) <= 4 * LEAF:  # one leaf costs less than the trees would, and misses nothing
         yield np.arange(len(probes)), np.arange(len(targets))

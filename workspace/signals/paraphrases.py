@@ -1,6 +1,6 @@
-"""Items that say much the same as an earlier one, about the same pictures and by the same models."""
+"""Items that say much the same as an earlier one, about the same pictures and in the same context."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
@@ -20,14 +20,18 @@ def _find(survey: Survey) -> Iterator[Reading]:
         return
     cache, threshold = VectorCache(dataset.home, dataset.settings.embedding), SIGNAL.threshold(dataset.settings)
     keys = {item.id: list(cache.keys(item).values()) for item in dataset.read_items()}
-    comparable = groups(survey.summaries, lambda summary: (summary.pictures, summary.context))
+    comparable = groups(survey.summaries, lambda summary: (summary.pictures, summary.context, len(keys[summary.id])))
     for some in batched(comparable, GROUPS_AT_ONCE):
         vectors = cache.get({key for group in some for summary in group for key in keys[summary.id]})
         for group in some:
-            embedded = [summary for summary in group if all(key in vectors for key in keys[summary.id])]
+            embedded = [summary for summary in group if _has_all(vectors, keys[summary.id])]
             if len(embedded) > 1:
                 stacked = np.array([[vectors[key] for key in keys[summary.id]] for summary in embedded])
                 yield from _close_to_an_earlier_one(embedded, stacked, threshold)
+
+
+def _has_all(vectors: Container[str], keys: list[str]) -> bool:
+    return bool(keys) and all(key in vectors for key in keys)
 
 
 def _close_to_an_earlier_one(group: Sequence[Summary], vectors: Vectors, threshold: float) -> Iterator[Reading]:
@@ -48,6 +52,7 @@ SIGNAL = Signal(
     "paraphrase",
     "another item says much the same about the same picture",
     of_dataset=_find,
+    version=2,
     needs=("summaries", "vectors"),
     default_threshold=0.9,
     settled_by="an answer",

@@ -8,8 +8,8 @@ from workspace.home.files import digest
 from workspace.home.vectors import has_all_vectors
 from workspace.model import Progress, Reading, Review
 from workspace.model.basics import batched, counting
-from workspace.signals import SIGNALS
-from workspace.signals.leaks import benchmarks_for
+from workspace.signals import SIGNALS, leaks
+from workspace.signals.image_faults import current_facts
 from workspace.signals.signal import Signal, Subject, Survey
 from workspace.signals.summaries import Summary
 
@@ -20,7 +20,7 @@ def update_signals(
     dataset: Dataset, withdrawn_reviews: Mapping[str, Review], progress: Progress, force: bool = False
 ) -> None:
     """Run each signal that the settings use, if its version or what it needs has changed since it last ran."""
-    survey = Survey(dataset, benchmarks_for(dataset), withdrawn_reviews)
+    survey = Survey(dataset, leaks.benchmarks_for(dataset), withdrawn_reviews)
     stored = dataset.signals.versions()
     versions = {s.name: _version(s, survey) for s in SIGNALS if s.action(dataset.settings) != "keep"}
     due = [s for s in SIGNALS if s.name in versions and (force or stored.get(s.name) != versions[s.name])]
@@ -38,7 +38,10 @@ def _version(signal: Signal, survey: Survey) -> SignalVersion:
     available = {
         "summaries": None,
         "near copies": survey.near_copy_similarity,
-        "benchmarks": [(benchmark.name, benchmark.content) for benchmark in survey.benchmarks],
+        "benchmarks": (
+            [(benchmark.name, benchmark.content) for benchmark in survey.benchmarks],
+            leaks.SIGNAL.threshold(dataset.settings),
+        ),
         "vectors": (has_all_vectors(dataset), dataset.settings.embedding),
         "withdrawn reviews": survey.withdrawn_reviews,
     }
@@ -57,7 +60,7 @@ def _read_each_item(survey: Survey, due: list[Signal], progress: Progress) -> di
     items = counting(progress, "Checking", dataset.read_items(), dataset.manifest.items)
     for batch in batched(items, BATCH_ITEMS):
         shas = (picture.sha for item in batch for picture in item.pictures)
-        facts = dataset.images.facts(shas) if checks else {}
+        facts = current_facts(dataset.images, shas) if checks else {}
         for item in batch:
             subject = Subject(item, item.answers, facts, dataset.settings)
             for name, check in checks.items():

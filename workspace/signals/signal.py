@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal
 
 from workspace.home.dataset import Dataset
 from workspace.model import ImageFacts, Item, Reading, Review
 from workspace.settings import Action, Settings
-from workspace.signals.summaries import LoadFingerprints, NearCopy, Summary, load_fingerprints, near_copies
+from workspace.signals.look_alikes import LookAlike, look_alikes
+from workspace.signals.originals import Gallery
+from workspace.signals.summaries import Summary
 
 # What a signal reads besides the items and their images. It is run again when one of these changes.
 Need = Literal["summaries", "near copies", "benchmarks", "vectors", "withdrawn reviews"]
@@ -34,10 +36,12 @@ class Survey:
     # What people made of the withdrawn items that they judged.
     withdrawn_reviews: Mapping[str, Review]
     summaries: list[Summary] = field(default_factory=list)
+    # What one search found for several signals, under the name of the first.
+    shared: dict[str, dict[str, list[Reading]]] = field(default_factory=dict)
 
-    @property
-    def load_fingerprints(self) -> LoadFingerprints:
-        return partial(load_fingerprints, self.dataset.images)
+    @cached_property
+    def gallery(self) -> Gallery:
+        return Gallery(self.dataset.images)
 
     @property
     def near_copy_similarity(self) -> float:
@@ -45,8 +49,8 @@ class Survey:
         return (check and check.threshold) or NEAR_COPY_SIMILARITY
 
     @cached_property
-    def near_copies(self) -> list[list[NearCopy]]:
-        return list(near_copies(self.summaries, self.load_fingerprints, self.near_copy_similarity))
+    def look_alikes(self) -> list[list[LookAlike]]:
+        return list(look_alikes(self.summaries, self.gallery, self.near_copy_similarity))
 
 
 @dataclass(frozen=True)

@@ -1,95 +1,64 @@
 """The little that comparing items takes. Comparisons group by hash or search an index; none tries all pairs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
 
-import numpy as np
+import msgspec
 import xxhash
-from msgspec import Struct
 
-from workspace.home.images import Images
-from workspace.model import Item
-from workspace.model.basics import batched
-from workspace.model.items import IMAGE_TAG
+from workspace.model import Data, Item, Message, Messages, Text
+from workspace.model.items import IMAGE_TAG, PROMPT
 from workspace.model.votes import preferred_side
-from workspace.signals import copies
-from workspace.signals.text_faults import squeezed
+from workspace.signals.text_faults import plainly_spaced, squeezed
 
-BLANK_CONTRAST = 4  # grey levels between the lightest and darkest part of the fingerprint
+T = TypeVar("T")
 
-LoadFingerprints = Callable[[Sequence[str]], tuple[list[str], copies.Fingerprints]]
-"""Of the given images, those that have detail to compare, and their fingerprints."""
+# A shorter first turn, such as "Hello!", opens many conversations that have nothing else in common.
+TELLING_CHARACTERS = 20
 
 
-class Summary(Struct, gc=False):
+class Summary(msgspec.Struct, gc=False):
     """An item as hashes, so that all of a dataset's fit in memory."""
 
     id: str
     pictures: tuple[str, ...]  # hashes, or names where the image is missing
-    prompt: int
+    asks: tuple[int, ...]  # its whole prompt and its first turn, as far as they tell it from others
     opening: int
-    text: int
-    preferred: int
-    context: int
+    text: int  # all that it says, whichever side is A
+    taught: int  # the answer that a trainer would learn, or 0
+    preferred: int  # the same, where that is the source's own choice between two
+    context: int  # all that comes before its last question, and the models that answer
 
     @classmethod
     def of(cls, item: Item) -> "Summary":
-        questions, answers = item.questions, [loose_hash(answer) for answer in item.answers]
+        questions = item.questions or _user_texts(item)
         prompt = loose_hash("".join(questions))
         opening = loose_hash(questions[0]) if len(questions) > 1 else prompt
-        # Two models can give the same answer, and a vote on either is a vote of its own.
-        context = hash((*sorted(item.models), item.metadata.get("turns"))) if item.judge else 0
+        asks: tuple[int, ...] = () if prompt == _NOTHING else (prompt,)
+        if len(questions) > 1 and len(questions[0]) >= TELLING_CHARACTERS:
+            asks += (opening,)
+
+        answers = [_said(candidate.messages) for candidate in item.candidates]
+        side = preferred_side(item.labels) if len(answers) == 2 else 0
+        taught = answers[side] if answers and side is not None else 0
+        preferred = taught if len(answers) == 2 and not item.judge else 0
+        context = _context(item)
+        text = hash((context, _said(item.history[-1:]), *_named_fields(item), *sorted(answers)))
         pictures = tuple([picture.sha or f"{picture.name or item.id}?" for picture in item.pictures])
-        side = preferred_side(item.labels) if len(answers) == 2 and not item.judge else None
-        preferred = 0 if side is None else answers[side]
-        return cls(item.id, pictures, prompt, opening, hash((prompt, *sorted(answers), context)), preferred, context)
+        return cls(item.id, pictures, asks, opening if asks else loose_hash(item.id), text, taught, preferred, context)
 
 
-class NearCopy(NamedTuple):
-    summary: Summary
-    similarity: float  # of its pictures to those of the first in its group
+def pictures_of(summaries: Iterable[Summary]) -> list[str]:
+    return list(dict.fromkeys(picture for summary in summaries for picture in summary.pictures))
 
 
-def near_copies(summaries: Sequence[Summary], load: LoadFingerprints, threshold: float) -> Iterator[list[NearCopy]]:
-    """Groups of items that have the same text and copies of the same pictures."""
-    for same_text in groups(summaries, lambda summary: summary.text):
-        original, similarity = picture_groups(same_text, load, threshold)
-        for group in groups(same_text, partial(_original_pictures, original)):
-            first = group[0].pictures
-            yield [NearCopy(s, min([1, *(similarity[p] for p in s.pictures if p not in first)])) for s in group]
-
-
-def picture_groups(
-    summaries: Iterable[Summary], load: LoadFingerprints, threshold: float
-) -> tuple[dict[str, str], dict[str, float]]:
-    """For each picture, the first of its copies, and how similar it is to that one."""
-    pictures = list(dict.fromkeys(picture for summary in summaries for picture in summary.pictures))
-    if len(pictures) < 2:
-        return {}, {}
-    shas, fingerprints = load(pictures)
-    first, similarity = copies.group_copies(fingerprints, threshold)
-    originals = {sha: shas[index] for sha, index in zip(shas, first, strict=True)}
-    return originals, dict(zip(shas, similarity.tolist(), strict=True))
-
-
-def groups(summaries: Iterable[Summary], key: Callable[[Summary], Hashable]) -> Iterator[list[Summary]]:
+def groups(things: Iterable[T], key: Callable[[T], Hashable]) -> Iterator[list[T]]:
     """The sets of two or more that share a key."""
     by_key = defaultdict(list)
-    for summary in summaries:
-        by_key[key(summary)].append(summary)
+    for thing in things:
+        by_key[key(thing)].append(thing)
     return (group for group in by_key.values() if len(group) > 1)
-
-
-def load_fingerprints(images: Images, shas: Sequence[str]) -> tuple[list[str], copies.Fingerprints]:
-    comparable, joined = [], bytearray()
-    for some in batched(shas, 4096):
-        facts = images.facts(some)
-        fingerprints = images.fingerprints(sha for sha in facts if facts[sha].contrast > BLANK_CONTRAST)
-        comparable += [sha for sha in some if sha in fingerprints]
-        joined += b"".join(fingerprints[sha] for sha in some if sha in fingerprints)
-    return comparable, np.frombuffer(joined, np.uint8).reshape(-1, copies.SIDE, copies.SIDE)
 
 
 def loose_hash(text: str) -> int:
@@ -97,5 +66,41 @@ def loose_hash(text: str) -> int:
     return xxhash.xxh3_64_intdigest(squeezed(text.replace(IMAGE_TAG, "")).casefold().encode())
 
 
-def _original_pictures(original: dict[str, str], summary: Summary) -> tuple[str, ...]:
-    return tuple(original.get(picture, picture) for picture in summary.pictures)
+_NOTHING = loose_hash("")
+
+
+def _close_hash(text: str) -> int:
+    """The same for texts that differ only in case, image tags and spacing that means nothing."""
+    return xxhash.xxh3_64_intdigest(plainly_spaced(text.replace(IMAGE_TAG, "")).casefold().encode())
+
+
+def _said(messages: list[Message]) -> int:
+    return hash(tuple([(message.role, _close_hash(message.content)) for message in messages]))
+
+
+def _context(item: Item) -> int:
+    earlier = item.history[:-1]
+    if not item.history:
+        earlier = [message for first in item.candidates[:1] for message in first.messages if message.role == "system"]
+    # In a battle, two models can give the same answer, and a vote on either is a vote of its own.
+    is_battle = item.judge or not item.labels
+    models = (*sorted(item.models), str(item.metadata.get("turns"))) if is_battle else ()
+    return hash((_said(earlier), models))
+
+
+def _named_fields(item: Item) -> Iterator[tuple[str, int]]:
+    """Those besides the pictures, the prompt and the candidates."""
+    for name, field in sorted(item.fields.items()):
+        if isinstance(field, Text):
+            yield name, _close_hash(field.text)
+        elif isinstance(field, Messages) and name != PROMPT:
+            yield name, _said(field.messages)
+        elif isinstance(field, Data):
+            yield name, hash(msgspec.json.encode(field.value, order="sorted"))
+
+
+def _user_texts(item: Item) -> list[str]:
+    """What stands for the prompt of an item that has only named fields: a chat's questions, or else all its text."""
+    chats = [field.messages for field in item.fields.values() if isinstance(field, Messages)]
+    asked = [message.content for messages in chats for message in messages if message.role == "user"]
+    return asked or ["\n".join(item.captions)]

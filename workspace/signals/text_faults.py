@@ -3,25 +3,9 @@
 import re
 from collections.abc import Iterator
 
-_EMAIL = re.compile(r"(?<![\w.+-])([\w.+-]{1,64})@((?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24})(?![\w-]|:\w)", re.I | re.A)
-_PLACEHOLDER_NAME = re.compile(r"(your|my)[._-]?(e?mail|name).*|e?mail|name|user(name)?|test|foo|someone|git", re.I)
-_PLACEHOLDER_DOMAIN = re.compile(
-    r"(.*\.)?(example|domain|your\w*|my(company|domain|site)|company|test|sample|xyz|abc)\.[a-z.]{2,6}"
-    r"|.*\.(example|test|invalid|local|localhost|png|jpe?g|gif|svg|webp)",
-    re.I,
-)
-_THREE_DIGITS = re.compile("[0-9][0-9][0-9]")
-_PHONE = re.compile(
-    r"""(?<![\w.+/-])(?:
-        \+[1-9]\d{0,2}[ .-]?(?:\(\d{1,4}\)[ .-]?)?\d{1,4}(?:[ -]?\d{2,4}){2,4}      # international
-      | (?:1[ .-])?(?!\(?8(?:00|33|44|55|66|77|88))  # not toll-free, which is no person's
-        (?:\([2-9]\d\d\)[ ]?\d{3}[ .-]|[2-9]\d\d([.-])\d{3}\1)\d{4}     # North American
-      | 0\d{1,3}-\d{2,4}-\d{4}                                                    # Japanese
-      | 0[1-9]\d{1,3}[ ]\d{3,4}[ ]?\d{3,4}                                        # British
-    )(?![\w-]|[.,]\d)""",
-    re.VERBOSE | re.ASCII,
-)
-_PLACEHOLDER_DIGITS = re.compile(r"1234567|(\d)\1{6}")
+from workspace.signals.mail_addresses import has_mail_address
+from workspace.signals.phone_numbers import has_phone_number
+
 # Every key holds one of these, and most texts none.
 _KEY_MARKS = ("sk-", "_", "AKIA", "xox", "AIza", "PRIVATE KEY")
 _KEY = re.compile(
@@ -30,29 +14,28 @@ _KEY = re.compile(
     re.ASCII,
 )
 _PLACEHOLDER_KEY = re.compile(r"(?i:example|your|xxxx)|^[a-z_-]+$")
+# In RE2's syntax. Whatever `personal_data` finds matches this, even as JSON, and a hexadecimal hash does not.
+SUSPECT = (
+    r"@[a-zA-Z0-9-]+\.[a-zA-Z0-9]|\\u0040"
+    r"|(?:^|[^0-9a-f]|\\u[0-9a-f]{4})[0-9](?:[ ().-]{0,2}[0-9]){7,}(?:[^0-9a-f]|$)"
+    r"|sk-[\w-]{20}|k_live_|AKIA|gh[po]_|github_pat_|hf_\w{30}|xox[abpr]-|AIza|PRIVATE KEY"
+)
 
 _DANGLING = re.compile(r"(?:[,、]| (?:a|an|the|and|or|but|of|with|which|because|their|its|such as))$")
 _SENTENCE_END = re.compile(r"[a-z][.!?][\"”)]? |。")
 _NOT_PROSE = re.compile(r"\s{4}|\s*(?:[-*•#>|]|\d+[.)])|.*(?:[=_{}\\]|://)")
+_INDENTS = ("  ", "\t")
+_ODD_SPACING = (*_INDENTS, " \n", "\n ", "\r", "\xa0", "\u3000")
 
 
 def personal_data(text: str) -> Iterator[str]:
     """The kinds of real-looking personal data in a text. Placeholders such as name@example.com do not count."""
-    if "@" in text and any(_is_real_address(*parts) for parts in _EMAIL.findall(text)):
+    if "@" in text and has_mail_address(text):
         yield "an e-mail address"
-    if _THREE_DIGITS.search(text) and any(_is_real_number(match[0]) for match in _PHONE.finditer(text)):
+    if has_phone_number(text):
         yield "a phone number"
     if any(map(text.__contains__, _KEY_MARKS)) and any(map(_is_real_key, _KEY.findall(text))):
         yield "a secret key"
-
-
-def _is_real_address(name: str, host: str) -> bool:
-    return not _PLACEHOLDER_NAME.fullmatch(name) and not _PLACEHOLDER_DOMAIN.fullmatch(host)
-
-
-def _is_real_number(written: str) -> bool:
-    digits = re.sub(r"\D", "", written)
-    return 10 <= len(digits) <= 15 and not _PLACEHOLDER_DIGITS.search(digits)
 
 
 def _is_real_key(key: str) -> bool:
@@ -77,6 +60,18 @@ def stops_mid_sentence(text: str) -> bool:
         return True
     # A short answer, a title or a list item needs no full stop. Prose that has been using them does.
     return not _NOT_PROSE.match(line) and (bool(_SENTENCE_END.search(line)) or len(line.split()) > 20)
+
+
+def plainly_spaced(text: str) -> str:
+    """Without the spacing that nobody would see or mean. Line breaks, indentation and gaps in code all count."""
+    if not any(map(text.__contains__, _ODD_SPACING)):
+        return text.strip()
+    lines = [line.rstrip() for line in text.splitlines()]
+    is_code = "```" in text or any(line.startswith(_INDENTS) for line in lines)
+    if not is_code:
+        return "\n".join(" ".join(line.split()) for line in lines).strip()
+    trimmed = "\n".join(lines).strip("\n")
+    return trimmed if trimmed.startswith(_INDENTS) else trimmed.lstrip()
 
 
 def squeezed(text: str) -> str:

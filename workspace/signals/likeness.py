@@ -1,0 +1,179 @@
+"""Whether two pictures that look alike as thumbnails are one picture, judged at a size where a digit shows.
+
+Resizing and compression leave small errors along every edge. Another digit, bar or hand leaves a large one in one
+place. So the worst tile of the difference is held to a limit that grows with the error of a typical edge.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from workspace.signals.alignment import WHOLE, Frame, Levels, Size, aligned, middle, overlaid, rough_frame
+
+# Pictures are compared with each of these as their longer side, so that most that differ cost only the first.
+SIDES = (64, 256, 1024)
+ALIGNED_UP_TO = 384
+SKETCH_SIDE = 64
+TILE = 8
+BLUR = 1.0
+INSIDE = np.s_[2:-2, 2:-2]
+# The rest are in levels of 255.
+EDGE = 24
+GREY = 6
+
+
+class Limit(NamedTuple):
+    """How far the worst tile may differ."""
+
+    least: float
+    most: float
+
+
+SHADE_LIMIT = Limit(6, 36)
+COLOUR_LIMIT = Limit(12, 36)
+
+
+class Likeness(NamedTuple):
+    """How a copy differs from its original, besides size, compression and a crop."""
+
+    mirrored: bool = False
+    recoloured: bool = False  # turned grey or, if it is a photograph, made lighter or darker
+
+
+class Pixels:
+    """A decoded picture, with what comparing it takes."""
+
+    def __init__(self, image: Image.Image) -> None:
+        self.image = image
+        self._shades: dict[int, Image.Image] = {}
+
+    def shades(self, side: int) -> Image.Image:
+        """In grey, and just large enough to be resampled to `side` without loss."""
+        if side not in self._shades:
+            is_small = max(self._grey.size) <= 3 * side
+            self._shades[side] = self._grey if is_small else _fitted(self._grey, 2 * side)
+        return self._shades[side]
+
+    @cached_property
+    def _grey(self) -> Image.Image:
+        return self.image.convert("L")
+
+    @cached_property
+    def colours(self) -> tuple[Image.Image, ...]:
+        return _fitted(self.image, 512).convert("YCbCr").split()[1:]
+
+    @cached_property
+    def is_grey(self) -> bool:
+        return all(np.abs(np.asarray(plane, np.int16) - 128).max() <= GREY for plane in self.colours)
+
+    @cached_property
+    def mirror(self) -> "Pixels":
+        return Pixels(ImageOps.mirror(self.image))
+
+    @cached_property
+    def is_drawing(self) -> bool:
+        """Whether a few flat shades fill most of it, as in a chart, a page or a screen."""
+        counts = sorted(self.shades(96).histogram())
+        return sum(counts[-6:]) > 0.6 * sum(counts)
+
+    @cached_property
+    def is_nearly_symmetric(self) -> bool:
+        levels = np.asarray(self.shades(96), np.int16)
+        return bool(np.mean(np.abs(levels - levels[:, ::-1]) > 8) < 0.08)
+
+
+def sketch(model: Pixels, picture: Pixels) -> Levels:
+    """How the middle of a picture differs from a look-alike's. Copies have nearly one sketch, cropped or mirrored."""
+    one = model.shades(256)
+    sketches = []
+    for other in (picture.shades(256), ImageOps.mirror(picture.shades(256))):
+        frame = aligned(one, other, rough_frame(one, other), (128, 128), BLUR) or WHOLE
+        sketches.append(middle(other, frame, SKETCH_SIDE) - middle(one, WHOLE, SKETCH_SIDE))
+    return min(sketches, key=lambda difference: np.abs(difference).sum()).ravel()
+
+
+def likeness(original: Pixels, copy: Pixels) -> Likeness | None:
+    """None if a person could point to a difference between the two."""
+    if original.image.size == copy.image.size and original.image.tobytes() == copy.image.tobytes():
+        return Likeness()
+    if found := _unmirrored(original, copy):
+        return found
+    # Three o'clock is the mirror image of nine, and no copy of it.
+    if original.is_drawing and original.is_nearly_symmetric:
+        return None
+    found = _unmirrored(original.mirror, copy)
+    return found and found._replace(mirrored=True)
+
+
+def _unmirrored(original: Pixels, copy: Pixels) -> Likeness | None:
+    found = _overlaid_likeness(original, copy, may_be_cropped=False)
+    # On one canvas, a shape that is larger or stands elsewhere is another drawing, though a crop would give it too.
+    if found or (original.is_drawing and original.image.size == copy.image.size):
+        return found
+    return _overlaid_likeness(original, copy, may_be_cropped=True)
+
+
+def _overlaid_likeness(original: Pixels, copy: Pixels, may_be_cropped: bool) -> Likeness | None:
+    frame: Frame | None = rough_frame(original.shades(96), copy.shades(96)) if may_be_cropped else WHOLE
+    smaller = min(original.image.size, copy.image.size, key=max)
+    is_relit = False
+    for side in sorted({min(side, max(smaller)) for side in SIDES}):
+        first, second = original.shades(side), copy.shades(side)
+        if frame and may_be_cropped:
+            frame = aligned(first, second, frame, _size(smaller, min(side, ALIGNED_UP_TO)), BLUR)
+        if frame is None:
+            return None
+        one, other = overlaid(first, second, frame, _size(smaller, side), BLUR)
+        if not _agree(one, other, SHADE_LIMIT):
+            if original.is_drawing or not _agree(one, _lit_like(one, other), SHADE_LIMIT):
+                return None
+            is_relit = True
+    assert frame is not None
+    if _have_same_colours(original, copy, frame, _size(smaller, min(256, max(smaller) // 3))):
+        return Likeness(recoloured=is_relit or original.is_grey != copy.is_grey)
+    return Likeness(recoloured=True) if original.is_grey != copy.is_grey else None
+
+
+def _have_same_colours(original: Pixels, copy: Pixels, frame: Frame, size: Size) -> bool:
+    planes = zip(original.colours, copy.colours, strict=True)
+    return all(_agree(*overlaid(first, second, frame, size, BLUR), COLOUR_LIMIT) for first, second in planes)
+
+
+def _agree(one: Levels, other: Levels, limit: Limit) -> bool:
+    # At the rim of a crop, only one of the two was resampled with what lies beyond it.
+    errors = _tile_peaks(np.abs(_difference(one, other))[INSIDE])
+    worst = errors.max()
+    if not limit.least < worst <= limit.most:
+        return worst <= limit.least
+    at_edges = errors[_tile_peaks(one[INSIDE]) + _tile_peaks(-one[INSIDE]) > EDGE]
+    typical, high = np.quantile(at_edges if len(at_edges) else errors, [0.5, 0.95])
+    return worst <= limit.least + min(5 * typical, 1.4 * high)
+
+
+def _difference(one: Levels, other: Levels) -> Levels:
+    """Less the part that comes of one being sharper than the other throughout."""
+    difference, both = one - other, np.pad(one + other, 1, mode="edge")
+    for curve in (np.diff(both[1:-1], 2, axis=1), np.diff(both[:, 1:-1], 2, axis=0)):
+        sharpening = np.vdot(difference, curve) / (np.vdot(curve, curve) + 1)
+        difference -= np.clip(sharpening, -0.25, 0.25) * curve
+    return difference
+
+
+def _tile_peaks(levels: Levels) -> Levels:
+    rows = np.maximum.reduceat(levels, np.arange(0, levels.shape[0], TILE), axis=0)
+    return np.maximum.reduceat(rows, np.arange(0, levels.shape[1], TILE), axis=1)
+
+
+def _lit_like(model: Levels, levels: Levels) -> Levels:
+    return (levels - levels.mean()) * (model.std() / (levels.std() + 1e-3)) + model.mean()
+
+
+def _size(shape: Size, side: int) -> Size:
+    """The same shape with this longer side."""
+    return max(TILE, round(shape[0] * side / max(shape))), max(TILE, round(shape[1] * side / max(shape)))
+
+
+def _fitted(image: Image.Image, side: int) -> Image.Image:
+    return image if max(image.size) <= side else image.resize(_size(image.size, side), Image.Resampling.BILINEAR)

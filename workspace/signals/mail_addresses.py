@@ -1,0 +1,53 @@
+"""Telling a person's e-mail address from a placeholder, a login on a host or a product of matrices."""
+
+import re
+from functools import cache
+from typing import Any
+
+CONTEXT_CHARACTERS = 80
+
+_ADDRESS = re.compile(
+    r"(?<![\w.+-])([\w.+-]{1,64})@((?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24})(?![\w-]|:[\w/~]|\.\w)", re.I | re.A
+)
+_PLACEHOLDER_NAME = re.compile(
+    r"(your|my)[._-]?(e?mail|name|user).*|e?mail|name|user(name)?\d?|test|foo|someone|git|example|j(ohn|ane)[._]?doe",
+    re.I,
+)
+_PLACEHOLDER_HOST = re.compile(
+    r"(.*\.)?(example|domain|your\w*|my(company|domain|site)|company|test|sample|xyz|abc)\.[a-z.]{2,6}", re.I
+)
+# A host that is logged in to: after a command that does so, or after the scheme and name of a URL.
+_LOGIN = re.compile(r"\b(?:ssh|scp|sftp|ssh-copy-id|mosh)(?: -\w+(?: [^\s@-]\S*)?)* $|://(?:[^\s/@]*:)?$")
+_CODE_OBJECTS = ("self", "this", "cls", "np", "numpy", "torch", "tf", "jnp")
+# Every ending but these is also some attribute's name, such as `data`, `to` or `mT`.
+_PLAIN_ENDINGS = ("com", "org", "edu", "gov")
+
+
+def has_mail_address(text: str) -> bool:
+    return any(map(_is_personal, _ADDRESS.finditer(text)))
+
+
+def _is_personal(match: re.Match[str]) -> bool:
+    name, host = match.groups()
+    if _PLACEHOLDER_NAME.fullmatch(name) or _PLACEHOLDER_HOST.fullmatch(host):
+        return False
+    if _LOGIN.search(match.string[max(0, match.start() - CONTEXT_CHARACTERS) : match.start()]):
+        return False
+    return not _is_code(match) and _public_suffixes().privatesuffix(host) is not None
+
+
+def _is_code(match: re.Match[str]) -> bool:
+    name, host = match.groups()
+    first, *_, ending = host.split(".")
+    if ending.lower() in _PLAIN_ENDINGS:
+        return False
+    is_called = match.string.startswith(("()", "["), match.end())
+    are_variables = len(name) <= 2 and (len(first) <= 2 or (len(ending) > 3 and host.count(".") == 1))
+    return first in _CODE_OBJECTS or is_called or are_variables or not (ending.islower() or host.isupper())
+
+
+@cache
+def _public_suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList  # the list comes with the package
+
+    return PublicSuffixList(accept_unknown=False, only_icann=True)
