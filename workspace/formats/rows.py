@@ -15,6 +15,7 @@ from workspace.judging.fates import Fates
 from workspace.judging.row_fates import KEPT, RowFates
 from workspace.model import Mask, Progress
 from workspace.model.basics import batched, counting
+from workspace.signals.personal_data import Redactor
 from workspace.tasks.task import JudgedRow, UnsupportedError
 
 BATCH_ROWS = 500
@@ -60,7 +61,7 @@ def write_kept(
 def write_dropped(
     folder: Path, fates: Fates, row_fates: RowFates, refused: dict[str, UnsupportedError], counts: Counts
 ) -> None:
-    rows, items = fates.dataset.rows, fates.dataset.items
+    rows, items, redactor = fates.dataset.rows, fates.dataset.items, Redactor(fates.dataset)
     is_dropped = row_fates.reasons.where(lambda reason: reason != KEPT)
     is_dropped[items.first_rows[items.positions(refused)]] = True
     with Shards(folder / "dropped", "train", DROPPED) as dropped:
@@ -68,6 +69,8 @@ def write_dropped(
             item_id = None if rows.item_ids.codes[row] == NO_ITEM else rows.item_ids[row]
             if reason := row_fates.reasons[row]:
                 detail = row_fates.detail(row)
+                if reason == "invalid":  # its problem can quote a cell
+                    detail = redactor.withholding(detail)
             else:
                 reason, detail = refused[str(item_id)].reason, str(refused[str(item_id)])
             place = {"source": rows.sources[rows.source[row]].label, "row": int(rows.numbers[row])}
@@ -76,7 +79,7 @@ def write_dropped(
 
 
 def _kept_rows(fates: Fates, wanted: Mask) -> Iterator[Kept]:
-    dataset = fates.dataset
+    dataset, redactor = fates.dataset, Redactor(fates.dataset)
     numbers = dataset.rows.numbers[dataset.items.first_rows[wanted]].tolist()
     lines = zip(dataset.read_rows(wanted), numbers, fates.outcomes.take(wanted).to_list(), strict=True)
     for batch in batched(lines, BATCH_ROWS):
@@ -85,4 +88,5 @@ def _kept_rows(fates: Fates, wanted: Mask) -> Iterator[Kept]:
         for (item, values), number, outcome in batch:
             judges = len({vote.voter for vote in fates.votes.by_judges.get(item.id, ())})
             images = [usable.get(picture.sha) for picture in item.pictures]
-            yield Kept(JudgedRow(values, number, item, outcome, judges), images)
+            shown = redactor.with_judge_disguised(values, item)
+            yield Kept(JudgedRow(shown, number, item, outcome, judges), images)

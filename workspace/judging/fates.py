@@ -14,7 +14,7 @@ from workspace.judging.keys import Keys
 from workspace.judging.verdicts import Verdicts
 from workspace.judging.votes import Votes, read_votes
 from workspace.model import Column, Mask, Outcome, Progress, Review, Store
-from workspace.signals import contradiction, near_duplicates, personal_data, text_faults
+from workspace.signals import contradiction, near_duplicates, personal_data
 from workspace.signals.run import update_signals
 
 DELETED = "its record was deleted in Argilla"
@@ -136,7 +136,8 @@ def _is_settled(found: Found, outcome: Outcome) -> bool:
 
 
 def _without_personal_data(outcome: Outcome) -> Outcome:
-    kind = next(text_faults.personal_data(outcome.rewrite), None) if outcome.rewrite else None
+    # People's answers to a text question are among the labels.
+    kind = personal_data.kind_in([outcome.rewrite, *outcome.labels.values()]) if outcome.review != "unreviewed" else None
     if kind is None:
         return outcome
     return replace(outcome, reason=personal_data.SIGNAL.name, detail=f"the rewritten answer holds {kind}")
