@@ -6,7 +6,6 @@ The thresholds were set on the even-numbered photos, in name order. This uses on
 import csv
 import io
 import json
-import random
 import string
 import sys
 import tempfile
@@ -17,8 +16,9 @@ from pathlib import Path
 import imagehash
 import pyarrow.parquet as parquet
 from cleanvision import Imagelab
-from PIL import Image, ImageOps
+from PIL import Image
 
+from benchmarks.changes import CHANGES, rng
 from harness.inputs import encoded, mix_row, write_mix
 from workspace import api
 from workspace.commands.opening import open_dataset
@@ -27,24 +27,6 @@ from workspace.model import silent
 
 Planted = tuple[str, bytes | None, str, str, str]  # the reason or "good", then the image, prompt, chosen and rejected
 PHASH_BITS = 8
-rng = random.Random(0)
-
-
-def cropped(photo: Image.Image) -> Image.Image:
-    """Up to a tenth of the width and of the height, from anywhere."""
-    lost = [rng.uniform(0.03, 0.1) * side for side in photo.size]
-    left, top = (rng.uniform(0, amount) for amount in lost)
-    return photo.crop((left, top, photo.width - lost[0] + left, photo.height - lost[1] + top))
-
-
-CHANGES: list[Callable[[Image.Image], bytes]] = [
-    lambda photo: encoded(photo.reduce(rng.choice((2, 3)))),
-    lambda photo: encoded(photo, quality=20),
-    lambda photo: encoded(cropped(photo)),
-    lambda photo: encoded(ImageOps.mirror(photo)),
-    lambda photo: encoded(photo.convert("L")),
-    lambda photo: encoded(ImageOps.mirror(cropped(photo)).reduce(2).convert("L"), quality=50),
-]
 
 
 def secret() -> str:
