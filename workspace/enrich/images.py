@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from workspace import limits
+from workspace.enrich.misreading import misreading
 from workspace.errors import WorkspaceError
 from workspace.model import ImageFacts
 
@@ -39,7 +40,9 @@ def inspect(content: bytes) -> tuple[ImageFacts, bytes]:
             kind = "JPEG" if image.format == "MPO" else str(image.format)
             # A JPEG decodes several times faster at an eighth of its size, and still fails if it is cut short.
             image.draft("L", (FINGERPRINT_SIDE, FINGERPRINT_SIDE))
-            grey = _as_seen(image).convert("L")
+            is_deep = _is_deep(image, content)
+            visible = _visible(image, is_deep)
+            grey, misread = visible.convert("L"), misreading(image, visible, is_deep)
     except Image.DecompressionBombError:
         return ImageFacts(size, _TOO_MANY_PIXELS), b""
     except UnidentifiedImageError:
@@ -48,25 +51,32 @@ def inspect(content: bytes) -> tuple[ImageFacts, bytes]:
         return ImageFacts(size, f"is damaged or cut short ({error})"), b""
     fingerprint = grey.resize((FINGERPRINT_SIDE, FINGERPRINT_SIDE), Image.Resampling.BILINEAR).tobytes()
     contrast = int(np.ptp(np.frombuffer(fingerprint, np.uint8)))
-    return ImageFacts(size, format=kind, width=width, height=height, contrast=contrast), fingerprint
+    return ImageFacts(size, format=kind, width=width, height=height, contrast=contrast, misread=misread), fingerprint
 
 
 def inspect_all(contents: Sequence[bytes]) -> list[tuple[ImageFacts, bytes]]:
     return [inspect(content) for content in contents]
 
 
-def preview(path: Path, side: int, quality: int = 70) -> bytes:
-    """An upright JPEG that fits a square of `side` pixels."""
+def decoded(path: Path, side: int, resample: Image.Resampling = Image.Resampling.BILINEAR) -> Image.Image:
+    """The image as a person is shown it, in RGB, fitted to a square of `side` pixels."""
     try:
-        with Image.open(path, formats=FORMATS) as image:
+        with path.open("rb") as file:
+            header = file.read(PNG_DEPTH_BYTE + 1)
+            image = Image.open(file, formats=FORMATS)
             scale = min(1, side / max(image.size))
             image.draft("RGB", (int(image.width * scale) or 1, int(image.height * scale) or 1))
-            small = _visible(image, _is_deep(image, path)).convert("RGB")
+            small = _visible(image, _is_deep(image, header)).convert("RGB")
     except OSError as error:
         raise WorkspaceError(f"{path} was lost or damaged in the home. Push its source again to repair it.") from error
-    small.thumbnail((side, side))
+    small.thumbnail((side, side), resample)
+    return small
+
+
+def preview(path: Path, side: int, quality: int = 70) -> bytes:
+    """An upright JPEG that fits a square of `side` pixels."""
     encoded = io.BytesIO()
-    small.save(encoded, "JPEG", quality=quality)
+    decoded(path, side, Image.Resampling.BICUBIC).save(encoded, "JPEG", quality=quality)
     return encoded.getvalue()
 
 
@@ -75,21 +85,21 @@ def browser_ready(path: Path) -> tuple[bytes, str]:
 
     Browsers do not show TIFF, and show a 16-bit image nearly black unless it uses all 16 bits. Those are converted.
     """
-    with Image.open(path, formats=FORMATS) as image:
+    content = path.read_bytes()
+    with Image.open(io.BytesIO(content), formats=FORMATS) as image:
         kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
-        needs_converting = kind == "tiff" or _is_deep(image, path)
-    return (preview(path, 4096, 90), "image/jpeg") if needs_converting else (path.read_bytes(), f"image/{kind}")
+        needs_converting = kind == "tiff" or _is_deep(image, content)
+    return (preview(path, 4096, 90), "image/jpeg") if needs_converting else (content, f"image/{kind}")
 
 
 def data_url(content: bytes, kind: str = "JPEG") -> str:
     return f"data:image/{kind.lower()};base64,{base64.b64encode(content).decode()}"
 
 
-def _is_deep(image: Image.Image, path: Path) -> bool:
+def _is_deep(image: Image.Image, header: bytes) -> bool:
     """Whether it has more than 8 bits a channel. Pillow opens a colour PNG as 8 bits, so its header is asked."""
     if image.format == "PNG":
-        with path.open("rb") as file:
-            return file.read(PNG_DEPTH_BYTE + 1)[-1] == 16
+        return header[PNG_DEPTH_BYTE] == 16
     return image.mode.startswith(("I", "F"))
 
 
@@ -111,13 +121,3 @@ def _stretched(values: NDArray[Any]) -> Image.Image:
     levels = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
     levels -= min(levels.min(), 0)
     return Image.fromarray((levels * (255 / (levels.max() or 1))).round().astype(np.uint8))
-
-
-def _as_seen(image: Image.Image) -> Image.Image:
-    """The image as it is fingerprinted: upright, in 8 bits, and on white where it is transparent."""
-    ImageOps.exif_transpose(image, in_place=True)
-    if image.mode.startswith("I;16"):
-        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image
