@@ -1,6 +1,6 @@
 """python -m benchmarks.look_alikes [--tuned]: different drawings from one template, and copies among them.
 
-Every row of a template has the same texts, so only the pictures tell them apart.
+Every row of a template has the same texts, so only the pictures tell them apart. Half are PNG and half JPEG.
 """
 
 import random
@@ -41,7 +41,7 @@ def dropped(rows: Iterable[Row], benchmark: Iterable[Row] = ()) -> set[int]:
 def measure(template: drawings.Template) -> None:
     rng = random.Random(0)
     pictures = [template(number) for number in rng.sample(range(100), 100)]
-    files = [encoded(picture, "PNG") for picture in pictures]
+    files = [encoded(picture, rng.choice(("PNG", "JPEG"))) for picture in pictures]
     copies = [CHANGES[number % len(CHANGES)](picture) for number, picture in enumerate(pictures[:20])]
     alike = [mix_row(file, "Is it so?", *SIDES) for file in files + copies]
     as_copies = dropped(alike)

@@ -78,5 +78,83 @@ def disc(number: int) -> Image.Image:
     return image
 
 
+def line_chart(number: int) -> Image.Image:
+    image, pen = _canvas(640, 480)
+    for step in range(11):
+        pen.line([60, 430 - 38 * step, 610, 430 - 38 * step], "gainsboro")
+        _write(pen, 24, 430 - 38 * step, 10 * step, 12)
+    _, third, fifth = _digits(number)
+    values = [22, 35, 30 + 2 * third, 61, 50 + 2 * fifth, 74]
+    pen.line([(80 + 100 * place, 430 - 3.8 * value) for place, value in enumerate(values)], "darkorange", 2)
+    return image
+
+
+def pie(number: int) -> Image.Image:
+    image, pen = _canvas(420, 320)
+    _, first, second = _digits(number)
+    angles = [0, 60 + 4 * first, 170 + 4 * second, 280, 360]
+    for place, colour in enumerate(("tomato", "skyblue", "khaki", "plum")):
+        pen.pieslice([20, 20, 300, 300], angles[place], angles[place + 1], colour, "white")
+        pen.rectangle([320, 100 + 30 * place, 334, 114 + 30 * place], colour)
+        _write(pen, 342, 107 + 30 * place, ("North", "East", "South", "West")[place], 13)
+    return image
+
+
+def receipt(number: int) -> Image.Image:
+    image, pen = _canvas(360, 640, "ivory")
+    _write(pen, 110, 40, "CORNER SHOP", 20)
+    for row, name in enumerate(("Bread", "Milk", "Apples", "Rice", "Tea", "Soap", "Eggs", "Butter") * 2):
+        _write(pen, 30, 100 + 28 * row, name, 13, "dimgrey")
+        _write(pen, 290, 100 + 28 * row, f"{row % 7 + 1}.{number if row == 9 else 6 * row:02}", 13, "dimgrey")
+    return image
+
+
+def dark_phone(number: int) -> Image.Image:
+    image, pen = _canvas(540, 1080, "#121212")
+    _write(pen, 470, 24, f"{number}%", 18, "white")
+    for row, name in enumerate(("Network", "Display", "Sound", "Storage", "Privacy", "Accounts", "System")):
+        pen.rounded_rectangle([24, 120 + 130 * row, 516, 230 + 130 * row], 18, "#2a2a2e")
+        pen.ellipse([44, 150 + 130 * row, 94, 200 + 130 * row], COLOURS[row])
+        _write(pen, 120, 175 + 130 * row, name, 26, "white")
+    return image
+
+
+def gauge(number: int) -> Image.Image:
+    image, pen = _canvas(320, 320, "lightgrey")
+    pen.ellipse([10, 10, 310, 310], "white", "black", 3)
+    for step in range(11):
+        x, y = _ray(152, 160, 0.075 * step - 0.375, 128)
+        _write(pen, x, y, 10 * step, 14)
+    pen.line([(160, 160), _ray(160, 160, 0.0075 * number - 0.375, 105)], "red", 3)
+    return image
+
+
+def triangle(number: int) -> Image.Image:
+    image, pen = _canvas(300, 220)
+    pen.polygon([30, 190, 270, 190, 110, 30], None, "black", 2)
+    _write(pen, 52, 176, f"{number}°", 13)
+    _write(pen, 222, 178, "x", 13)
+    return image
+
+
+def heat_map(number: int) -> Image.Image:
+    image, pen = _canvas(400, 400)
+    for cell in range(100):
+        left, top, heat = 20 + 36 * (cell % 10), 20 + 36 * (cell // 10), cell * 37 % 120 + 40 * (cell == number)
+        pen.rectangle([left, top, left + 35, top + 35], (250, 230 - heat, 200 - heat))
+    return image
+
+
+def counters(number: int) -> Image.Image:
+    image, pen = _canvas(448, 448, "darkseagreen")
+    _, reds, blues = _digits(number)
+    for top, count, colour in ((120, reds, "red"), (280, blues, "blue")):
+        for place in range(count + 1):
+            pen.ellipse([20 + 41 * place, top, 50 + 41 * place, top + 30], colour, "black")
+    return image
+
+
 # The limits in workspace/signals/likeness.py were set on these. Each gives 100 different pictures, from 0 to 99.
 TUNED_ON: list[Template] = [bars, table, inbox, clock, disc]
+# These were drawn afterwards.
+HELD_OUT: list[Template] = [line_chart, pie, receipt, dark_phone, gauge, triangle, heat_map, counters]

@@ -20,7 +20,7 @@ def misreading(image: Image.Image, visible: Image.Image, is_deep: bool) -> str:
     shown, read = _edges(visible), _edges(stored.convert("RGB"))
     lost = np.count_nonzero((shown > EDGE) & (read < shown // 4))
     is_lost = lost > MOST_LOST * np.count_nonzero(shown > EDGE)
-    if is_deep:
+    if not image.has_transparency_data:
         return "has more than 8 bits a channel, and a trainer loads it too white or too dark" if is_lost else ""
     if is_lost:
         return "is transparent, and a trainer loses what is drawn on it"

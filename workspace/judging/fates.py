@@ -137,7 +137,9 @@ def _is_settled(found: Found, outcome: Outcome) -> bool:
 
 def _without_personal_data(outcome: Outcome) -> Outcome:
     # People's answers to a text question are among the labels.
-    kind = personal_data.kind_in([outcome.rewrite, *outcome.labels.values()]) if outcome.review != "unreviewed" else None
+    kind = (
+        personal_data.kind_in([outcome.rewrite, *outcome.labels.values()]) if outcome.review != "unreviewed" else None
+    )
     if kind is None:
         return outcome
     return replace(outcome, reason=personal_data.SIGNAL.name, detail=f"the rewritten answer holds {kind}")

@@ -1,5 +1,6 @@
 """Laying one picture over another that may be a crop of it, to a fraction of a pixel (Lucas-Kanade)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ Levels = NDArray[np.float32]
 Size = tuple[int, int]
 
 MOST_CROPPED = 0.2
-MARGIN = 0.1
 SETTLED_PIXELS = 0.02
 STEPS = 8
 PROFILE = 96
@@ -34,10 +34,11 @@ class Frame(NamedTuple):
         """The part of the first picture that both show."""
         return Frame(*(min(max(edge, 0.0), 1.0) for edge in self))
 
-    @property
-    def inverse(self) -> "Frame":
-        width, height = self.right - self.left, self.bottom - self.top
-        return Frame(-self.left / width, -self.top / height, (1 - self.left) / width, (1 - self.top) / height)
+    def within(self, other: "Frame") -> "Frame":
+        """The same part, in coordinates that put the other's edges at 0 and 1."""
+        width, height = other.right - other.left, other.bottom - other.top
+        left, right = (self.left - other.left) / width, (self.right - other.left) / width
+        return Frame(left, (self.top - other.top) / height, right, (self.bottom - other.top) / height)
 
 
 WHOLE = Frame()
@@ -45,14 +46,28 @@ WHOLE = Frame()
 
 def overlaid(first: Image.Image, second: Image.Image, frame: Frame, size: Size, blur: float) -> tuple[Levels, Levels]:
     """The part that both show, from each, at one size."""
-    return _part(first, frame.shared, size, blur), _part(second, frame.inverse.shared, size, blur)
+    return _part(first, frame.shared, size, blur), _part(second, WHOLE.within(frame).shared, size, blur)
 
 
-def middle(second: Image.Image, frame: Frame, side: int) -> Levels:
-    """What the second picture has where the first has its middle, which no crop takes away."""
-    left, top, right, bottom = frame.inverse
-    across, down = MARGIN * (right - left), MARGIN * (bottom - top)
-    return _part(second, Frame(left + across, top + down, right - across, bottom - down).shared, (side, side), 0.5)
+def evenly_sharp_difference(one: Levels, other: Levels) -> Levels:
+    """One less the other, without the part that comes of being sharper throughout."""
+    difference, both = one - other, np.pad(one + other, 1, mode="edge")
+    for curve in (np.diff(both[1:-1], 2, axis=1), np.diff(both[:, 1:-1], 2, axis=0)):
+        sharpening = np.vdot(difference, curve) / (np.vdot(curve, curve) + 1)
+        difference -= np.clip(sharpening, -0.25, 0.25) * curve
+    return difference
+
+
+def difference_map(first: Image.Image, second: Image.Image, frame: Frame, side: int) -> Levels:
+    """The second less the first, on a square grid over the first. It is 0 where the second was cropped."""
+    left, top = (math.ceil(edge * side) for edge in frame.shared[:2])
+    right, bottom = (math.floor(edge * side) for edge in frame.shared[2:])
+    size, own = (right - left, bottom - top), Frame(left / side, top / side, right / side, bottom / side)
+    # In floating point, since a digit can come to less than one level.
+    one, other = _part(first.convert("F"), own, size), _part(second.convert("F"), own.within(frame).shared, size)
+    difference = np.zeros((side, side), np.float32)
+    difference[top:bottom, left:right] = evenly_sharp_difference(other, one)
+    return difference
 
 
 def rough_frame(first: Image.Image, second: Image.Image) -> Frame:
@@ -81,11 +96,11 @@ def aligned(first: Image.Image, second: Image.Image, frame: Frame, size: Size, b
     return frame
 
 
-def _part(image: Image.Image, part: Frame, size: Size, blur: float) -> Levels:
+def _part(image: Image.Image, part: Frame, size: Size, blur: float = 0) -> Levels:
     box = part.left * image.width, part.top * image.height, part.right * image.width, part.bottom * image.height
     # Sharper filters overshoot at an edge, and the overshoot is clipped at white in one picture and not the other.
     resized = image.resize(size, Image.Resampling.BILINEAR, box)
-    return np.asarray(resized.filter(ImageFilter.GaussianBlur(blur)), np.float32)
+    return np.asarray(resized.filter(ImageFilter.GaussianBlur(blur)) if blur else resized, np.float32)
 
 
 def _best_span(one: Levels, other: Levels) -> tuple[float, float]:

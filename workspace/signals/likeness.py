@@ -8,31 +8,44 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageOps
 
-from workspace.signals.alignment import WHOLE, Frame, Levels, Size, aligned, middle, overlaid, rough_frame
+from workspace.signals.alignment import (
+    WHOLE,
+    Frame,
+    Levels,
+    Size,
+    aligned,
+    difference_map,
+    evenly_sharp_difference,
+    overlaid,
+    rough_frame,
+)
 
 # Pictures are compared with each of these as their longer side, so that most that differ cost only the first.
-SIDES = (64, 256, 1024)
+SIDES = (64, 256, 1600)
 ALIGNED_UP_TO = 384
-SKETCH_SIDE = 64
+SKETCH_SIDE = 128
+UNCROPPED = 0.005
 TILE = 8
 BLUR = 1.0
 INSIDE = np.s_[2:-2, 2:-2]
 # The rest are in levels of 255.
 EDGE = 24
 GREY = 6
+PLAINLY_DIFFERENT = 64  # over three pixels each way, which no compression does
 
 
 class Limit(NamedTuple):
-    """How far the worst tile may differ."""
+    """How far the worst tile may differ: at its peak, in the cleanest and the noisiest copy, and over its area."""
 
     least: float
     most: float
+    on_average: float
 
 
-SHADE_LIMIT = Limit(6, 36)
-COLOUR_LIMIT = Limit(12, 36)
+SHADE_LIMIT = Limit(6, 36, 10)
+COLOUR_LIMIT = Limit(12, 36, 14)
 
 
 class Likeness(NamedTuple):
@@ -52,12 +65,12 @@ class Pixels:
     def shades(self, side: int) -> Image.Image:
         """In grey, and just large enough to be resampled to `side` without loss."""
         if side not in self._shades:
-            is_small = max(self._grey.size) <= 3 * side
-            self._shades[side] = self._grey if is_small else _fitted(self._grey, 2 * side)
+            larger = self.shades(256) if side < 256 else self.grey
+            self._shades[side] = larger if max(larger.size) <= 3 * side else _fitted(larger, 2 * side)
         return self._shades[side]
 
     @cached_property
-    def _grey(self) -> Image.Image:
+    def grey(self) -> Image.Image:
         return self.image.convert("L")
 
     @cached_property
@@ -70,7 +83,9 @@ class Pixels:
 
     @cached_property
     def mirror(self) -> "Pixels":
-        return Pixels(ImageOps.mirror(self.image))
+        mirror = Pixels(ImageOps.mirror(self.image))
+        mirror._shades = {side: ImageOps.mirror(self.shades(side)) for side in (96, 256)}
+        return mirror
 
     @cached_property
     def is_drawing(self) -> bool:
@@ -85,18 +100,18 @@ class Pixels:
 
 
 def sketch(model: Pixels, picture: Pixels) -> Levels:
-    """How the middle of a picture differs from a look-alike's. Copies have nearly one sketch, cropped or mirrored."""
+    """How a picture differs from a look-alike. Copies have nearly one sketch, cropped or mirrored."""
     one = model.shades(256)
     sketches = []
     for other in (picture.shades(256), ImageOps.mirror(picture.shades(256))):
-        frame = aligned(one, other, rough_frame(one, other), (128, 128), BLUR) or WHOLE
-        sketches.append(middle(other, frame, SKETCH_SIDE) - middle(one, WHOLE, SKETCH_SIDE))
+        frame = aligned(one, other, rough_frame(one, other), (SKETCH_SIDE, SKETCH_SIDE), BLUR) or WHOLE
+        sketches.append(difference_map(one, other, frame if frame.cropped > UNCROPPED else WHOLE, SKETCH_SIDE))
     return min(sketches, key=lambda difference: np.abs(difference).sum()).ravel()
 
 
 def likeness(original: Pixels, copy: Pixels) -> Likeness | None:
     """None if a person could point to a difference between the two."""
-    if original.image.size == copy.image.size and original.image.tobytes() == copy.image.tobytes():
+    if original.image.size == copy.image.size and not ImageChops.difference(original.image, copy.image).getbbox():
         return Likeness()
     if found := _unmirrored(original, copy):
         return found
@@ -108,9 +123,12 @@ def likeness(original: Pixels, copy: Pixels) -> Likeness | None:
 
 
 def _unmirrored(original: Pixels, copy: Pixels) -> Likeness | None:
-    found = _overlaid_likeness(original, copy, may_be_cropped=False)
     # On one canvas, a shape that is larger or stands elsewhere is another drawing, though a crop would give it too.
-    if found or (original.is_drawing and original.image.size == copy.image.size):
+    is_one_canvas = original.is_drawing and original.image.size == copy.image.size
+    if is_one_canvas and np.max(ImageChops.difference(original.grey, copy.grey).reduce(3)) > PLAINLY_DIFFERENT:
+        return None
+    found = _overlaid_likeness(original, copy, may_be_cropped=False)
+    if found or is_one_canvas:
         return found
     return _overlaid_likeness(original, copy, may_be_cropped=True)
 
@@ -143,22 +161,17 @@ def _have_same_colours(original: Pixels, copy: Pixels, frame: Frame, size: Size)
 
 def _agree(one: Levels, other: Levels, limit: Limit) -> bool:
     # At the rim of a crop, only one of the two was resampled with what lies beyond it.
-    errors = _tile_peaks(np.abs(_difference(one, other))[INSIDE])
+    difference = evenly_sharp_difference(one, other)[INSIDE]
+    errors = _tile_peaks(np.abs(difference))
     worst = errors.max()
     if not limit.least < worst <= limit.most:
         return worst <= limit.least
+    # The errors along an edge cancel out. Those of another shade do not.
+    if np.abs(Image.fromarray(difference).reduce(TILE)).max() > limit.on_average:
+        return False
     at_edges = errors[_tile_peaks(one[INSIDE]) + _tile_peaks(-one[INSIDE]) > EDGE]
     typical, high = np.quantile(at_edges if len(at_edges) else errors, [0.5, 0.95])
     return worst <= limit.least + min(5 * typical, 1.4 * high)
-
-
-def _difference(one: Levels, other: Levels) -> Levels:
-    """Less the part that comes of one being sharper than the other throughout."""
-    difference, both = one - other, np.pad(one + other, 1, mode="edge")
-    for curve in (np.diff(both[1:-1], 2, axis=1), np.diff(both[:, 1:-1], 2, axis=0)):
-        sharpening = np.vdot(difference, curve) / (np.vdot(curve, curve) + 1)
-        difference -= np.clip(sharpening, -0.25, 0.25) * curve
-    return difference
 
 
 def _tile_peaks(levels: Levels) -> Levels:

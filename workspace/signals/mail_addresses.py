@@ -18,6 +18,7 @@ _PLACEHOLDER_HOST = re.compile(
 )
 # A host that is logged in to: after a command that does so, or after the scheme and name of a URL.
 _LOGIN = re.compile(r"\b(?:ssh|scp|sftp|ssh-copy-id|mosh)(?: -\w+(?: [^\s@-]\S*)?)* $|://(?:[^\s/@]*:)?$")
+_SAYS_MAIL = re.compile(r"<$|(?:mail|write to|contact|メール)\D{0,20}$", re.I)
 _CODE_OBJECTS = ("self", "this", "cls", "np", "numpy", "torch", "tf", "jnp")
 # Every ending but these is also some attribute's name, such as `data`, `to` or `mT`.
 _PLAIN_ENDINGS = ("com", "org", "edu", "gov")
@@ -31,9 +32,10 @@ def _is_personal(match: re.Match[str]) -> bool:
     name, host = match.groups()
     if _PLACEHOLDER_NAME.fullmatch(name) or _PLACEHOLDER_HOST.fullmatch(host):
         return False
-    if _LOGIN.search(match.string[max(0, match.start() - CONTEXT_CHARACTERS) : match.start()]):
+    before = match.string[max(0, match.start() - CONTEXT_CHARACTERS) : match.start()]
+    if _LOGIN.search(before) or (_is_code(match) and not _SAYS_MAIL.search(before)):
         return False
-    return not _is_code(match) and _public_suffixes().privatesuffix(host) is not None
+    return _public_suffixes().privatesuffix(host) is not None
 
 
 def _is_code(match: re.Match[str]) -> bool:

@@ -1,8 +1,9 @@
 """Which of a home's pictures are copies of which: thumbnails propose, and the pictures themselves confirm."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,14 @@ from workspace.enrich.images import decoded
 from workspace.home.images import Images
 from workspace.model.basics import batched
 from workspace.signals import copies
-from workspace.signals.likeness import SIDES, SKETCH_SIDE, Likeness, Pixels, likeness, sketch
+from workspace.signals.likeness import SIDES, Likeness, Pixels, likeness, sketch
 from workspace.signals.neighbours import Indices, Vectors, shortlists
 
 BLANK_CONTRAST = 4  # grey levels between the lightest and darkest part of the fingerprint
 PICTURES_AT_ONCE = 8192
 # However many look-alikes a picture has, it is compared in full with the first and with this many more.
-SHORTLIST = 2
+TRIES = 2
+SHORTLIST = 8
 SKETCH_DIMENSIONS = 128
 
 
@@ -68,8 +70,7 @@ class Gallery:
         found = {sha: copy for sha in rest if (copy := self._copy_of([first], sha))}
         rest = [sha for sha in rest if sha not in found]
         for sha, closest in zip(rest, self._closest(first, rest, rest, np.arange(len(rest))), strict=True):
-            originals = dict.fromkeys(found[other].original if other in found else other for other in closest)
-            if copy := self._copy_of(originals, sha):
+            if copy := self._copy_of([other for other in closest if other not in found], sha):
                 found[sha] = copy
         return found
 
@@ -109,26 +110,23 @@ class Gallery:
                 if copy := self._copy_of([original for original in originals if original != matched[sha]], sha):
                     yield sha, copy
 
-    def _copy_of(self, originals: Iterable[str], sha: str) -> Copy | None:
-        for original in originals:
+    def _copy_of(self, originals: list[str], sha: str) -> Copy | None:
+        for original in originals[:TRIES]:
             if found := likeness(self._pixels(original), self._pixels(sha)):
                 return Copy(original, found)
         return None
 
     def _closest(self, model: str, originals: list[str], pictures: list[str], before: Indices) -> list[list[str]]:
         """For each picture, the likeliest few of the originals whose index is under its `before`."""
-        if before.max(initial=0) <= SHORTLIST:
+        if before.max(initial=0) <= TRIES:
             return [originals[:count] for count in before]
-        targets = self._sketches(model, originals)
-        probes = targets if pictures is originals else self._sketches(model, pictures)
+        sketched = partial(self._sketches, self._pixels(model))
+        # Look-alikes differ in few ways, so the first ones' sketches span most of what tells any apart.
+        sample = np.array(list(sketched(originals[:SKETCH_DIMENSIONS])))
+        basis = np.linalg.qr(sample.T).Q
+        targets = np.array([each @ basis for each in chain(sample, sketched(originals[SKETCH_DIMENSIONS:]))])
+        probes = targets if pictures is originals else np.array([each @ basis for each in sketched(pictures)])
         return [[originals[index] for index in closest] for closest in shortlists(probes, targets, SHORTLIST, before)]
 
-    def _sketches(self, model: str, shas: Sequence[str]) -> Vectors:
-        pixels = self._pixels(model)
-        return np.array([sketch(pixels, self._pixels(sha)) @ _projection() for sha in shas])
-
-
-@cache
-def _projection() -> Vectors:
-    """Random directions keep distances, in a thirtieth of the memory."""
-    return np.random.default_rng(0).standard_normal((SKETCH_SIDE**2, SKETCH_DIMENSIONS), np.float32)
+    def _sketches(self, model: Pixels, shas: Sequence[str]) -> Iterator[Vectors]:
+        return (sketch(model, self._pixels(sha)) for sha in shas)
