@@ -1,11 +1,16 @@
-"""python -m benchmarks.scaling: the time of `check` at 5,000 and 50,000 rows, on inputs that invite all-pairs work."""
+"""python -m benchmarks.scaling [ROWS]: the time of `check` on inputs that invite all-pairs work.
 
+Each is timed at ROWS, by default 5,000, and at ten times as many.
+"""
+
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.measure import seconds, show
+from harness.drawings import triangle
 from harness.inputs import Row, encoded, mix_row, scene, write_mix
 from workspace import api
 from workspace.commands.opening import open_dataset
@@ -24,12 +29,14 @@ INPUTS: dict[str, Callable[[int], Row]] = {
     "one prompt": lambda n: mix_row(picture(n), "Question?", f"Answer {n}.", "No."),
     "one prompt and pair of answers": lambda n: mix_row(picture(n), "Question?", "Yes.", "No."),
     "all near copies of one row": lambda n: mix_row(picture(0) + str(n).encode(), "Question?", "Yes.", "No."),
+    "one text, and drawings from one template": lambda n: mix_row(encoded(triangle(n), "PNG"), "Angle?", "Yes.", "No."),
 }
 
 if __name__ == "__main__":
+    rows = int(sys.argv[1]) if len(sys.argv) > 1 else 5_000
     for name, row in INPUTS.items():
         times = []
-        for count in (5_000, 50_000):
+        for count in (rows, 10 * rows):
             with tempfile.TemporaryDirectory() as home:
                 api.push_sample(vectors=False, home=home)
                 api.push(

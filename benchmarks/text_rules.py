@@ -49,7 +49,7 @@ def main(data: Path) -> None:
     print(f"Of {len(pairs):,} pairs of different answers to one prompt, {len(spaced)} differ only in whitespace")
     for first, second in spaced:
         verdict = "identical" if plainly_spaced(first) == plainly_spaced(second) else "kept"
-        print(f"    {verdict}: {first[:150]!r} and {second[:150]!r}")
+        print(f"    {verdict}: {first[:60]!r} and {second[:60]!r}")
 
 
 if __name__ == "__main__":

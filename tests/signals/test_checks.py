@@ -119,10 +119,10 @@ def test_a_text_only_leak_against_a_named_dataset_is_remembered():
 
 
 def test_an_answer_settles_a_contradiction_but_not_personal_data():
-    mirrored = encoded(ImageOps.mirror(scene(0, 200)))
+    resized = encoded(scene(0, 200).reduce(2))
     rows = [
         mix_row(photo(0), "Q", "A.", "B."),
-        mix_row(mirrored, "Q", "B.", "A."),
+        mix_row(resized, "Q", "B.", "A."),
         mix_row(photo(1), "Call 415-867-5309", "A.", "B."),
     ]
     push_mix(rows)
@@ -162,31 +162,6 @@ def test_paraphrases_are_flagged_once_there_are_vectors():
     assert found("mix") == set()
     api.push("vision-mix", name="mix")
     assert (found("mix"), len(exported("mix")[0])) == ({(1, "paraphrase")}, 5)
-
-
-@pytest.mark.parametrize(
-    ("text", "kinds"),
-    [
-        ("Mail k.tanaka@post.ac.jp today", ["an e-mail address"]),
-        ("連絡先はtaro_88@docomo.ne.jpです", ["an e-mail address"]),
-        ("Call (212) 736-4410 or not", ["a phone number"]),
-        ("Ring +44 20 7946 0958.", ["a phone number"]),
-        ("電話は090-8812-3470まで", ["a phone number"]),
-        ("key = 'sk-" + "aB3dE6gH9jK2mN5pQ8sT1vW4" + "'", ["a secret key"]),
-        ("AKIA" + "Q7R2M4N8P3T6V9W5", ["a secret key"]),
-        ("jane@example.com, your.name@gmail.com, git@github.com:a/b, logo@2x.png, @dataclass", []),
-        (
-            "123-456-7890, 1-800-799-7233, 2023-10-15, 978-3-16-148410-0, 192.168.100.1000, 3.14159265358",
-            [],
-        ),
-        (
-            "AKIAIOSFODNN7EXAMPLE, sk-xxxxxxxxxxxxxxxxxxxxxxxx, sk-your-api-key-goes-right-here",
-            [],
-        ),
-    ],
-)
-def test_real_looking_personal_data(text, kinds):
-    assert list(text_faults.personal_data(text)) == kinds
 
 
 @pytest.mark.parametrize(

@@ -18,15 +18,20 @@ def misreading(image: Image.Image, visible: Image.Image, is_deep: bool) -> str:
     if not is_deep and stored.getchannel("A").getextrema() == (255, 255):
         return ""
     shown, read = _edges(visible), _edges(stored.convert("RGB"))
-    lost = np.count_nonzero((shown > EDGE) & (read < shown // 4))
+    lost = np.count_nonzero((shown > EDGE) & (_nearby(read) < shown // 4))
     is_lost = lost > MOST_LOST * np.count_nonzero(shown > EDGE)
     if not image.has_transparency_data:
         return "has more than 8 bits a channel, and a trainer loads it too white or too dark" if is_lost else ""
-    if is_lost:
-        return "is transparent, and a trainer loses what is drawn on it"
-    if np.mean((read > EDGE) & (shown == 0)) > MOST_ADDED:
+    if np.mean((read > EDGE) & (_nearby(shown) == 0)) > MOST_ADDED:
         return "is transparent, and a trainer sees what that hides"
-    return ""
+    return "is transparent, and a trainer loses what is drawn on it" if is_lost else ""
+
+
+def _nearby(edges: NDArray[np.int16]) -> NDArray[np.int16]:
+    """The strongest within a pixel. A smoothed outline moves by one when its transparency is dropped."""
+    padded = np.pad(edges, 1)
+    rows = np.maximum.reduce([padded[:-2], padded[1:-1], padded[2:]])
+    return np.maximum.reduce([rows[:, :-2], rows[:, 1:-1], rows[:, 2:]])
 
 
 def _edges(image: Image.Image) -> NDArray[np.int16]:

@@ -11,13 +11,10 @@ from workspace.signals.summaries import Summary, groups, pictures_of
 class LookAlike(NamedTuple):
     summary: Summary
     similarity: float  # of its thumbnails to the closest others
-    # Equal for items whose pictures differ only in size, compression and a crop.
+    # Equal for items whose pictures are copies of each other.
+    originals: tuple[str, ...]
+    # Equal only where they differ in no more than size, compression and a crop.
     shown: tuple[Copy, ...]
-
-    @property
-    def originals(self) -> tuple[str, ...]:
-        """Equal also where pictures were mirrored or turned grey, which can change the right answer."""
-        return tuple(copy.original for copy in self.shown)
 
 
 def look_alikes(summaries: Sequence[Summary], gallery: Gallery, threshold: float) -> Iterator[list[LookAlike]]:
@@ -27,15 +24,15 @@ def look_alikes(summaries: Sequence[Summary], gallery: Gallery, threshold: float
             copies: dict[str, Copy] = {}
             for alike in groups(pictures_of(group), partial(_family, family)):
                 copies |= gallery.copies_within(alike)
-            first = group[0].pictures
-            yield [
-                LookAlike(
-                    summary,
-                    min([1, *(similarity[picture] for picture in summary.pictures if picture not in first)]),
-                    tuple(copies.get(picture, Copy(picture)) for picture in summary.pictures),
-                )
-                for summary in group
-            ]
+            yield [_look_alike(summary, group[0], copies, similarity) for summary in group]
+
+
+def _look_alike(summary: Summary, first: Summary, copies: dict[str, Copy], similarity: dict[str, float]) -> LookAlike:
+    own = [copies.get(picture, Copy(picture)) for picture in summary.pictures]
+    # Two recoloured copies of one picture need not have the same colours.
+    shown = [Copy(sha) if copy.likeness.recoloured else copy for sha, copy in zip(summary.pictures, own, strict=True)]
+    least = min([1, *(similarity[picture] for picture in summary.pictures if picture not in first.pictures)])
+    return LookAlike(summary, least, tuple(copy.original for copy in own), tuple(shown))
 
 
 def _family(family: dict[str, str], picture: str) -> str:

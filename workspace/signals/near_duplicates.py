@@ -18,7 +18,7 @@ def _find(survey: Survey) -> Iterator[Reading]:
     for group in survey.look_alikes:
         for first, *others in groups(group, partial(_key, contradicted(group))):
             original = first.summary.id
-            for copy, similarity, _ in others:
+            for copy, similarity, *_ in others:
                 yield Reading(copy.id, round(similarity, 3), detail(original, similarity), original)
 
 

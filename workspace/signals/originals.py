@@ -63,7 +63,7 @@ class Gallery:
         return firsts, dict(zip(shas, similarity.tolist(), strict=True))
 
     def copies_within(self, look_alikes: Sequence[str]) -> dict[str, Copy]:
-        """Those that are copies of another. Each is confirmed against its original, so no chain links two that differ."""
+        """Those that are copies. Each is confirmed against its original, so that no chain links two that differ."""
         facts = self._images.facts(look_alikes)
         # A small picture can pass for two that differ, so the largest are the originals.
         first, *rest = sorted(look_alikes, key=lambda sha: -facts[sha].width * facts[sha].height)
