@@ -36,6 +36,7 @@ ADDRESS = "ann.lee@gmail.com"
         ("Ring +44 20 7946 0958.", ["a phone number"]),
         ("電話は090-8812-3470まで", ["a phone number"]),
         ("Tomáš <tm@t8m.info>", ["an e-mail address"]),
+        ("Ask ann.lee@gmail.com.Thanks", ["an e-mail address"]),
         ("ANN.LEE@UNI-BONN.DE", ["an e-mail address"]),
         ("Phone: 4158675309", ["a phone number"]),
         ("Reach her at 98450 31724.", ["a phone number"]),

@@ -19,6 +19,8 @@ _PLACEHOLDER_HOST = re.compile(
 # A host that is logged in to: after a command that does so, or after the scheme and name of a URL.
 _LOGIN = re.compile(r"\b(?:ssh|scp|sftp|ssh-copy-id|mosh)(?: -\w+(?: [^\s@-]\S*)?)* $|://(?:[^\s/@]*:)?$")
 _SAYS_MAIL = re.compile(r"<$|(?:mail|write to|contact|メール)\D{0,20}$", re.I)
+# The next sentence, where the space after the full stop is missing.
+_RUN_ON = re.compile(r"(?<=\.(?:com|org|edu|gov|net))\.?[A-Z][a-z]*$")
 _CODE_OBJECTS = ("self", "this", "cls", "np", "numpy", "torch", "tf", "jnp")
 # Every ending but these is also some attribute's name, such as `data`, `to` or `mT`.
 _PLAIN_ENDINGS = ("com", "org", "edu", "gov")
@@ -29,21 +31,20 @@ def has_mail_address(text: str) -> bool:
 
 
 def _is_personal(match: re.Match[str]) -> bool:
-    name, host = match.groups()
+    name, host = match[1], _RUN_ON.sub("", match[2])
     if _PLACEHOLDER_NAME.fullmatch(name) or _PLACEHOLDER_HOST.fullmatch(host):
         return False
     before = match.string[max(0, match.start() - CONTEXT_CHARACTERS) : match.start()]
-    if _LOGIN.search(before) or (_is_code(match) and not _SAYS_MAIL.search(before)):
+    if _LOGIN.search(before) or (_is_code(name, host, match.string[match.end() : match.end() + 2]) and not _SAYS_MAIL.search(before)):
         return False
     return _public_suffixes().privatesuffix(host) is not None
 
 
-def _is_code(match: re.Match[str]) -> bool:
-    name, host = match.groups()
+def _is_code(name: str, host: str, after: str) -> bool:
     first, *_, ending = host.split(".")
     if ending.lower() in _PLAIN_ENDINGS:
         return False
-    is_called = match.string.startswith(("()", "["), match.end())
+    is_called = after.startswith(("()", "["))
     are_variables = len(name) <= 2 and (len(first) <= 2 or (len(ending) > 3 and host.count(".") == 1))
     return first in _CODE_OBJECTS or is_called or are_variables or not (ending.islower() or host.isupper())
 
