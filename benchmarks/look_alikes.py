@@ -45,7 +45,7 @@ def measure(template: drawings.Template) -> None:
     copies = [CHANGES[number % len(CHANGES)](picture) for number, picture in enumerate(pictures[:20])]
     alike = [mix_row(file, "Is it so?", *SIDES) for file in files + copies]
     as_copies = dropped(alike)
-    opposed = dropped(mix_row(file, "Is it so?", *rng.sample(SIDES, 2)) for file in files)
+    opposed = dropped(mix_row(file, "Is it so?", *rng.choice((SIDES, SIDES[::-1]))) for file in files)
     others = [mix_row(file, f"Question {number}?", *SIDES) for number, file in enumerate(files[20:] + copies)]
     as_leaks = dropped(others, benchmark=alike[:20])
     lost = [sum(row < 100 for row in as_copies), len(opposed), sum(row < 80 for row in as_leaks)]

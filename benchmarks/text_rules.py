@@ -22,7 +22,7 @@ def lines(paths: Iterable[Path]) -> Iterator[Any]:
 
 
 def answers_by_prompt(data: Path) -> dict[str, set[str]]:
-    answers = defaultdict(set)
+    answers: dict[str, set[str]] = defaultdict(set)
     for row in lines(data.glob("llmfao/*.jsonl")):
         answers[row["text"]] |= {row["result_x"], row["result_y"]}
     for row in lines(data.glob("ja_vicuna/*.jsonl")):

@@ -89,7 +89,7 @@ def _leaks(survey: Survey, benchmark: Dataset) -> Iterator[tuple[Reading, bool]]
                 yield Reading(summary.id, 1, f"asks the prompt of item {other} in {name}", other, name), True
 
 
-SIGNAL = Signal(
+SIGNAL: Signal = Signal(
     "benchmark-leak",
     "it shows a benchmark's picture, or asks its prompt",
     of_dataset=lambda survey: _find(SIGNAL.name, survey),
@@ -97,7 +97,7 @@ SIGNAL = Signal(
     needs=("summaries", "benchmarks"),
     default_threshold=0.8,
 )
-POSSIBLE = Signal(
+POSSIBLE: Signal = Signal(
     "possible-leak",
     "its photo is much like a benchmark's, and may be a retouched copy",
     of_dataset=lambda survey: _find(POSSIBLE.name, survey),

@@ -125,7 +125,7 @@ def likeness(original: Pixels, copy: Pixels) -> Likeness | None:
 def _unmirrored(original: Pixels, copy: Pixels) -> Likeness | None:
     # On one canvas, a shape that is larger or stands elsewhere is another drawing, though a crop would give it too.
     is_one_canvas = original.is_drawing and original.image.size == copy.image.size
-    if is_one_canvas and np.max(ImageChops.difference(original.grey, copy.grey).reduce(3)) > PLAINLY_DIFFERENT:
+    if is_one_canvas and _peak(ImageChops.difference(original.grey, copy.grey), 3) > PLAINLY_DIFFERENT:
         return None
     found = _overlaid_likeness(original, copy, may_be_cropped=False)
     if found or is_one_canvas:
@@ -167,11 +167,16 @@ def _agree(one: Levels, other: Levels, limit: Limit) -> bool:
     if not limit.least < worst <= limit.most:
         return worst <= limit.least
     # The errors along an edge cancel out. Those of another shade do not.
-    if np.abs(Image.fromarray(difference).reduce(TILE)).max() > limit.on_average:
+    if _peak(Image.fromarray(difference), TILE) > limit.on_average:
         return False
     at_edges = errors[_tile_peaks(one[INSIDE]) + _tile_peaks(-one[INSIDE]) > EDGE]
     typical, high = np.quantile(at_edges if len(at_edges) else errors, [0.5, 0.95])
     return worst <= limit.least + min(5 * typical, 1.4 * high)
+
+
+def _peak(difference: Image.Image, side: int) -> float:
+    """The largest average over a square with this side."""
+    return np.abs(np.asarray(difference.reduce(side))).max()
 
 
 def _tile_peaks(levels: Levels) -> Levels:

@@ -35,7 +35,8 @@ def _is_personal(match: re.Match[str]) -> bool:
     if _PLACEHOLDER_NAME.fullmatch(name) or _PLACEHOLDER_HOST.fullmatch(host):
         return False
     before = match.string[max(0, match.start() - CONTEXT_CHARACTERS) : match.start()]
-    if _LOGIN.search(before) or (_is_code(name, host, match.string[match.end() : match.end() + 2]) and not _SAYS_MAIL.search(before)):
+    after = match.string[match.end() : match.end() + 2]
+    if _LOGIN.search(before) or (_is_code(name, host, after) and not _SAYS_MAIL.search(before)):
         return False
     return _public_suffixes().privatesuffix(host) is not None
 
