@@ -23,20 +23,23 @@ def picture(seed: int) -> bytes:
     return encoded(scene(seed, 48))
 
 
+# Each of these is decoded several times, so a tenth as many are used.
+LOOK_ALIKES = "one text, and drawings from one template, at a tenth of the rows"
 INPUTS: dict[str, Callable[[int], Row]] = {
     "all different": lambda n: mix_row(picture(n), f"Question {n}?", f"Answer {n}.", "No."),
     "one picture": lambda n: mix_row(picture(0), f"Question {n}?", f"Answer {n}.", "No."),
     "one prompt": lambda n: mix_row(picture(n), "Question?", f"Answer {n}.", "No."),
     "one prompt and pair of answers": lambda n: mix_row(picture(n), "Question?", "Yes.", "No."),
     "all near copies of one row": lambda n: mix_row(picture(0) + str(n).encode(), "Question?", "Yes.", "No."),
-    "one text, and drawings from one template": lambda n: mix_row(encoded(triangle(n), "PNG"), "Angle?", "Yes.", "No."),
+    LOOK_ALIKES: lambda n: mix_row(encoded(triangle(n), "PNG"), "Angle?", "Yes.", "No."),
 }
 
 if __name__ == "__main__":
     rows = int(sys.argv[1]) if len(sys.argv) > 1 else 5_000
     for name, row in INPUTS.items():
         times = []
-        for count in (rows, 10 * rows):
+        fewest = rows // 10 if name == LOOK_ALIKES else rows
+        for count in (fewest, 10 * fewest):
             with tempfile.TemporaryDirectory() as home:
                 api.push_sample(vectors=False, home=home)
                 api.push(

@@ -45,6 +45,7 @@ ADDRESS = "ann.lee@gmail.com"
         ("It is on 020 7183 8750 (evenings)", ["a phone number"]),
         ("y = x@self.weight + q@k.mT + a@b.to(device) + W@x.data + h@self.net", []),
         ("ssh -p 22 deploy@build.acme.io, pi@raspberrypi.lan, postgres://app:pw@db.acme.com/main", []),
+        ("The barcode's text: 4158675309", []),
         ("Trains leave at 0615 0745 0910 and 0120 0245 0310.", []),
         ("It lies at +35.68949012, +139.69171234 or +44.2079460958.", []),
         ("Part no. 245-678-9012, order number: 415-867-5309", []),

@@ -19,6 +19,8 @@ from workspace.signals.signal import Signal, Survey
 WITHHELD = "[withheld: personal data]"
 # A licence obliges an export to name a picture's author, as the author asked to be named.
 _CREDITS = re.compile(r"public.images.metadata|(.*[\W_])?(licen[cs]e|attribution|copyright|credits?)", re.IGNORECASE)
+# Enough base64 spells any key by chance.
+_ENCODED_FILE = re.compile(r";base64,[\w+/=]+")
 _ESCAPE = re.compile(r"\\[nrt]")
 
 
@@ -110,7 +112,7 @@ def _texts(value: Any, key: str = "") -> Iterator[str]:
         with suppress(msgspec.DecodeError, RecursionError):
             value = msgspec.json.decode(text)
     if isinstance(value, str):
-        yield f"{key}: {value}"
+        yield f"{key}: {_ENCODED_FILE.sub('', value)}"
     elif isinstance(value, dict):
         for name, part in value.items():
             yield from _texts(part, str(name))

@@ -26,8 +26,9 @@ _SAYS_PHONE = re.compile(
     r"""(?:
         (?<![a-z])(?:(?:tele|cell)?phone|tel|mobile|cell|fax|whatsapp|t[eé]l[eé]?[fp]h?ono?e?|telefonnummer|celular)
             (?:[ _-]?(?:number|no|nr))?(?:\ is)?
-      | \b(?:call|text|ring|dial|reach(?:ed)?|contact)(?:\ \w+){0,3}?\ (?:at|on)
-      | \b(?:call|text|ring|dial)(?:\ (?:me|us|him|her))?
+      | \b(?:call|ring|dial|reach(?:ed)?|contact)(?:\ \w+){0,3}?\ (?:at|on)
+      | \b(?:call|ring|dial)
+      | \b(?:call|ring|text)\ (?:me|us|him|her)(?:\ (?:at|on))?
       | (?:電話|电话|携帯|手机|手機|連絡先|전화|телефон)\D{0,6}
     )[\s.:：#*"'=-]{0,6}$""",
     re.IGNORECASE | re.VERBOSE,
