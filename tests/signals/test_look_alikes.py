@@ -1,6 +1,7 @@
 """Pictures that look alike are dropped only where they are one picture."""
 
 import io
+import json
 import random
 
 import pytest
@@ -9,7 +10,8 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 from harness import drawings
 from harness.inputs import encoded, mix_row, scene
 from tests.signals.test_checks import CHANGES, found, push_mix
-from tests.support import exported, own_settings, reasons
+from tests.support import exported, own_settings, reasons, write_csv
+from workspace import api
 from workspace.signals import originals
 from workspace.signals.likeness import Pixels, likeness
 
@@ -63,6 +65,16 @@ def test_a_copy_is_found_among_its_look_alikes():
     push_benchmark(tables[:5])
     push_mix([row(table, prompt=f"Question {number}?") for number, table in enumerate(smaller)], "train")
     assert found("train") == {(number, "benchmark-leak") for number in range(5)}
+
+
+def test_an_item_with_several_pictures_is_a_copy_only_if_each_is():
+    pictures = {"photo": scene(0, 200), "small": scene(0, 200).reduce(2), "a": drawings.bars(1), "b": drawings.bars(2)}
+    for name, picture in pictures.items():
+        picture.save(f"{name}.png")
+    shown = [["photo.png", "a.png"], ["photo.png", "b.png"], ["small.png", "a.png"], ["a.png", "photo.png"]]
+    texts = {"instruction": "Compare.", "gpt4_prediction": "They differ.", "images_dense_captions": '["One.", "Two."]'}
+    api.push("visit-bench", write_csv("a.csv", [texts | {"images": json.dumps(s)} for s in shown]), vectors=False)
+    assert found("visit-bench") == {(2, "near-duplicate")}
 
 
 def test_a_retouched_photo_of_a_benchmark_is_flagged():
