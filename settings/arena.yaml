@@ -69,12 +69,14 @@ checks:
   image-missing: {action: drop}
   image-broken: {action: drop}
   image-poor: {action: flag, threshold: 32}
+  image-misread: {action: flag, threshold: 200}
   empty-answer: {action: drop}
   identical-answers: {action: drop}
   degenerate-answer: {action: flag, threshold: 0.5}
   near-duplicate: {action: drop}
   paraphrase: {action: flag, threshold: 0.9}
   benchmark-leak: {action: drop}
+  possible-leak: {action: flag}
   flagged-unsafe: {action: drop}
   personal-data: {action: drop}
 

@@ -132,13 +132,16 @@ checks:
   image-missing: {action: drop}
   image-broken: {action: drop}
   image-poor: {action: flag, threshold: 32}
+  image-misread: {action: flag, threshold: 200}
   empty-answer: {action: drop}
   identical-answers: {action: drop}
   degenerate-answer: {action: flag, threshold: 0.5}
   contradiction: {action: drop}
+  possible-contradiction: {action: flag}
   near-duplicate: {action: drop, threshold: 0.8}
   paraphrase: {action: flag, threshold: 0.9}
   benchmark-leak: {action: drop, threshold: 0.8}
+  possible-leak: {action: flag}
   personal-data: {action: drop}
 
 # Any usual spelling of these five is recognised, such as RLAIF-V or vlfeedback.

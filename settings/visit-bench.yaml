@@ -61,11 +61,13 @@ checks:
   image-missing: {action: drop}
   image-broken: {action: drop}
   image-poor: {action: flag, threshold: 32}
+  image-misread: {action: flag, threshold: 200}
   empty-answer: {action: drop}
   degenerate-answer: {action: flag, threshold: 0.5}
   near-duplicate: {action: drop, threshold: 0.8}
   paraphrase: {action: flag, threshold: 0.9}
   benchmark-leak: {action: drop, threshold: 0.8}
+  possible-leak: {action: flag}
   personal-data: {action: drop}
 
 prediction_agent: gpt-4

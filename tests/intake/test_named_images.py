@@ -8,8 +8,7 @@ import pytest
 from harness.inputs import encoded, scene
 from tests.support import answer, exported, items, pair_row, reasons, run, write_csv
 from workspace import api
-from workspace.sources.image_names import ImageFolder
-from workspace.sources.pictures import MissingImageError
+from workspace.sources.image_names import ImageFolder, MissingImageError
 
 
 def photo(path, seed):

@@ -89,7 +89,11 @@ def test_the_docs_name_every_command_option_key_reason_and_function():
     assert [f.name for f in msgspec.structs.fields(Settings) if f"`{f.name}`" not in DOCS["settings.md"]] == [
         "imported"
     ]
-    assert [reason for reason in meanings(Settings(task="arena")) if f"`{reason}`" not in DOCS["cleaning.md"]] == []
+    assert [
+        reason
+        for reason in meanings(Settings(task="arena"))
+        if f"`{reason}`" not in DOCS["cleaning.md"] + DOCS["checks.md"]
+    ] == []
     for limit in (limits.IMAGE_PIXELS, limits.TEXT_CHARACTERS, limits.ROW_CHARACTERS):
         assert f"{limit:,}" in DOCS["operations.md"]
 
