@@ -46,8 +46,7 @@ def in_blocks(*blocks, **columns):
 
 
 def test_two_photos_are_two_items_and_come_out_of_every_format():
-    settings = own_settings("arena", lambda settings: settings["checks"].pop("near-duplicate"))
-    assert push(CASES / "arena-images.csv", settings, name="arena").records == 2
+    assert push(CASES / "arena-images.csv").records == 2
     assert contents() == [[RED], [GREEN]]
     assert [(row["image"]["bytes"], row["winner"]) for row in exported("arena")[0]] == [
         (RED, "model_a"),

@@ -22,7 +22,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from harness import servers
-from tests.support import ROOT, run, table
+from tests.support import ROOT, run, table, write_jsonl
 from workspace import api, limits
 from workspace.cli import data, main
 from workspace.formats import FORMATS
@@ -66,6 +66,23 @@ def test_the_python_example_runs():
     assert scope["result"].kept == len(table("cleaned")) > 0
 
 
+def test_the_architectures_layout_signal_and_format_each_work_from_one_file():
+    layout, signal, format = blocks("architecture.md", "python")
+    registration = """
+from workspace import api, formats, layouts, signals
+layouts.LAYOUTS.append(LAYOUT)
+signals.SIGNALS.append(SIGNAL)
+formats.FORMATS["completions"] = Completions
+api.push("mine.jsonl", vectors=False)
+api.export("mine", "out", format="completions")
+"""
+    answers = {"Why?": "Because.", "How?": "As an AI language model, I cannot."}
+    write_jsonl("mine.jsonl", [{"prompt": p, "winning_answer": a, "losing_answer": "No."} for p, a in answers.items()])
+    subprocess.run([sys.executable, "-c", "\n".join([layout, signal, format, registration])], check=True)
+    assert table("out") == [{"prompt": "Why?", "completion": "Because."}]
+    assert [row["reason"] for row in table("out", "dropped")] == ["boilerplate"]
+
+
 def test_every_command_in_the_docs_and_help_parses():
     texts = [*DOCS.values(), *(command.help for _, command in all_commands())]
     lines = [line for text in texts for line in re.findall(r"^\s*workspace (\w.*)", text, re.MULTILINE)]
@@ -107,7 +124,7 @@ def test_the_docs_links_lead_somewhere():
 def test_help_imports_nothing_heavy_and_lists_what_exists():
     script = "import sys, workspace.cli; assert not {'numpy', 'pyarrow', 'httpx'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
-    assert TASKS == data.TASKS
+    assert (*TASKS, "custom") == data.TASKS
     assert all(name in run("export", "--help").replace("-\n" + " " * 21, "-") for name in FORMATS)
 
 

@@ -141,7 +141,7 @@ def test_a_table_cut_short_or_with_a_stray_cell_loses_only_those_rows(rows):
         ("a.csv", b"image,Image,instruction\n", "two columns are named 'image'"),
         ("a.parquet", b"not parquet", "a.parquet cannot be read"),
         ("a.json", b'[{"image": "1.jpg"}, {"ima', "row 1 is not valid JSON"),
-        ("a.xlsx", b"PK", "Save it as CSV"),
+        ("a.xlsx", b"PK", "cannot be read as a workbook"),
         ("absent.csv", None, "absent.csv does not exist"),
     ],
 )

@@ -109,5 +109,5 @@ def test_a_dataset_made_with_the_sdk_is_listed_exported_and_reported_on(site, na
     assert sorted((row["review"], row["order"]) for row in kept) == [("confirmed", Y_FIRST), ("unreviewed", None)]
     run("report", name, "--out", "report.html")
     assert name in Path("report.html").read_text()
-    assert "not made by a push" in run("audit", name, code=2)
+    assert "not made by a push" in run("audit", name, "--size", 1, code=2)
     assert len(site.records(name)) == 2
