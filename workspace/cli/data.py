@@ -1,12 +1,15 @@
 """Commands that show a home's data and take it out."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from workspace.cli.console import listed, progress, say, say_json, say_next, say_table, where_option
 from workspace.cli.pushing import TASKS
 from workspace.errors import counted
+
+if TYPE_CHECKING:
+    from workspace.commands.export import ExportResult
 
 
 @click.command()
@@ -17,6 +20,15 @@ from workspace.errors import counted
     "--format", default="hf", show_default=True, help="Or argilla, trl, llama-factory or vision-llm-alignment."
 )
 @where_option
+@click.option(
+    "--keep", type=float, metavar="X", help="A share (0.7) or number of rows: the read, then the least risky."
+)
+@click.option(
+    "--max-error", type=float, metavar="E", help="Keep as many as the audit certifies to be at most this wrong (0.1)."
+)
+@click.option(
+    "--balance", multiple=True, metavar="KEY", help="With either: hold this key's shares. Repeat it for more."
+)
 @click.option(
     "--test-size", type=float, help="A share (0.1) or number of rows for a test split with no shared picture."
 )
@@ -33,6 +45,8 @@ def export(name: str, out: str, **options: Any) -> None:
     Examples:
       workspace export visit-bench cleaned
       workspace export vision-mix dpo --format trl --test-size 0.05
+      workspace export vision-mix best --keep 0.7 --balance origin
+      workspace export vision-mix certified --max-error 0.1
       workspace export vision-mix sure --where 'rm_margin>=0.2' --where 'origin!=sample'
       workspace export arena japanese --where language=Japanese --push-to-hub my-team/arena-ja
     """
@@ -45,6 +59,7 @@ def export(name: str, out: str, **options: Any) -> None:
         say(f"  Kept: {listed(result.reviews)}{splits}.")
     if result.dropped:
         say(f"  Dropped: {listed(result.dropped)}.")
+    _say_quality(result)
     for warning in result.warnings:
         say(f"  Warning: {warning}")
     if result.hub_url:
@@ -53,6 +68,22 @@ def export(name: str, out: str, **options: Any) -> None:
         say(f"Next, in Python: datasets.load_dataset({str(result.path)!r})")
     else:
         say(f"Next, read the card: {result.path / 'README.md'}")
+    if result.gain:
+        say(result.gain)
+
+
+def _say_quality(result: "ExportResult") -> None:
+    if result.shifts:
+        most = max(result.shifts, key=lambda shift: abs(shift.after - shift.before))
+        say(f"  The share that moved most, where {most.name}: from {most.before:.1%} to {most.after:.1%}.")
+    if (found := result.error_rate) and found["rate"] is None:
+        say(f"  No error rate: {found['note']}.")
+    elif found:
+        say(f"  Of the unread rows, {found['rate']:.1%} are wrong ({found['low']:.1%} to {found['high']:.1%}).")
+    if result.certificate:
+        say(
+            f"  Certified with 95% confidence: at most {100 * result.certificate.max_error:g}% of the unread rows are wrong."
+        )
 
 
 @click.command()

@@ -126,13 +126,31 @@ def report(name: str, out: str | None, as_json: bool) -> None:
         say_json(figures)
     else:
         say(f"Of {counted(figures['rows']['read'], 'row')}, cleaning keeps {figures['rows']['kept']:,}.")
+        _say_curve(figures["selection"])
         say(f"Next, open {page} in a browser.")
+
+
+def _say_curve(points: list[dict[str, Any]]) -> None:
+    shown = [point for point in points if point["rate"] is not None and point["keep"] in (0.3, 0.5, 0.7, 0.9, 1)]
+    if shown:
+        say_table(
+            ["--keep", "rows", "unread rows that are wrong"],
+            ([p["keep"], p["rows"], f"{p['rate']:.1%} ({p['low']:.1%} to {p['high']:.1%})"] for p in shown),
+        )
 
 
 @click.command()
 @click.argument("name")
 @click.option("--model", required=True, help="A model that takes images and gives structured output.")
-@click.option("--limit", type=int, metavar="N", help="Only the first N items that can be sent.")
+@click.option(
+    "--limit",
+    type=int,
+    metavar="N",
+    help="Only N items, those already judged included: the audit sample, then where a verdict matters most.",
+)
+@click.option(
+    "--keep", default=0.7, metavar="X", help="With --limit: the --keep that you mean to export. By default 0.7."
+)
 @where_option
 @click.option("--concurrency", default=4, show_default=True, help="Requests at a time.")
 @click.option(

@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-
-import xxhash
+from functools import partial
 
 from workspace.commands.opening import changing
 from workspace.errors import InputError
 from workspace.home import HomePath
 from workspace.home.dataset import Dataset
 from workspace.judging.votes import read_votes
-from workspace.model import Progress, silent
-from workspace.signals.stored import Draw, read_audit, save_audit
+from workspace.model import Mask, Progress, silent
+from workspace.signals.stored import Draw, lot, read_audit, save_audit
 from workspace.stores import open_store
 from workspace.sync.refresh import refresh
 
@@ -32,26 +31,22 @@ def audit(name: str, size: int, *, seed: int = 0, home: HomePath = None, progres
     with changing(name, home, progress) as dataset:
         store, earlier = open_store(dataset), read_audit(dataset)
         votes = read_votes(dataset, store)
-        drawn = _draw(dataset, size, seed, without=votes.deleted)
+        eligible = ~dataset.items.withdrawn & ~dataset.items.mask(votes.deleted)
+        drawn = _draw(dataset, size, seed, eligible)
         # The origins take turns, so that a half-finished audit has covered all of them.
         order = sorted((turn, origin, item_id) for origin, ids in drawn.items() for turn, item_id in enumerate(ids))
         sample = {}
         for position, (*_, item_id) in enumerate(order):
             was_answered = earlier[item_id].answered_before if item_id in earlier else item_id in votes.answered
             sample[item_id] = Draw(position, was_answered)
-        save_audit(dataset, sample)
+        save_audit(dataset, sample, eligible)
         refresh(dataset, store, progress)
     by_origin = {origin: len(ids) for origin, ids in drawn.items()}
     return AuditResult(by_origin, sum(draw.answered_before for draw in sample.values()))
 
 
-def _draw(dataset: Dataset, size: int, seed: int, without: set[str]) -> dict[str, list[str]]:
+def _draw(dataset: Dataset, size: int, seed: int, eligible: Mask) -> dict[str, list[str]]:
     items, by_origin = dataset.items, defaultdict(list)
-    eligible = ~items.withdrawn & ~items.mask(without)
     for item_id, origin in zip(items.ids_of(eligible), items.origins.take(eligible).to_list(), strict=True):
         by_origin[origin].append(item_id)
-
-    def lot(item_id: str) -> int:
-        return xxhash.xxh3_64_intdigest(f"{seed} {item_id}".encode())
-
-    return {origin: sorted(ids, key=lot)[:size] for origin, ids in by_origin.items()}
+    return {origin: sorted(ids, key=partial(lot, seed))[:size] for origin, ids in by_origin.items()}

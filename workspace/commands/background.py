@@ -10,14 +10,18 @@ from workspace.commands.opening import changing, open_fates
 from workspace.errors import WorkspaceError
 from workspace.home import Home
 from workspace.home.dataset import Dataset
+from workspace.home.vectors import has_all_vectors
 from workspace.model import silent
 from workspace.stores import open_store
+from workspace.sync.publish import STEP as RECORDS_STEP
 from workspace.sync.publish import are_outdated
 from workspace.sync.queue import rank_queue
-from workspace.sync.refresh import refresh
+from workspace.sync.refresh import QUEUE_STEP, refresh
+from workspace.tasks import task_of
 
 CHECK_SECONDS = 10
 ANSWERS_BETWEEN_RANKINGS = 20
+ITEMS_TO_RANK_AT_ONCE = 500
 REST_AFTER_RANKING = 10  # times as long as the ranking took
 
 
@@ -27,14 +31,24 @@ def keep_ranking(home: Home) -> None:
         if are_outdated(dataset):
             _run_apart(dataset)
     ranked_at: dict[str, int] = {}
+    ranked_rows: dict[str, str] = {}
     while True:
         time.sleep(CHECK_SECONDS)
         for dataset in _local_datasets(home):
             with suppress(WorkspaceError):  # it is being pushed or deleted
                 answers = open_store(dataset).tally().get("submitted", 0)
-                if answers >= ranked_at.get(dataset.name, 0) + ANSWERS_BETWEEN_RANKINGS:
-                    ranked_at[dataset.name] = answers
+                is_new = ranked_rows.get(dataset.name) != dataset.content and _awaits_a_first_ranking(dataset)
+                if is_new or answers >= ranked_at.get(dataset.name, 0) + ANSWERS_BETWEEN_RANKINGS:
+                    ranked_at[dataset.name], ranked_rows[dataset.name] = answers, dataset.content
                     time.sleep(REST_AFTER_RANKING * _run_apart(dataset))
+
+
+def _awaits_a_first_ranking(dataset: Dataset) -> bool:
+    """A push without vectors leaves the preference model to the server. Few items are ranked by answers soon enough."""
+    manifest = dataset.manifest
+    is_pushed = bool(manifest.done.get(QUEUE_STEP)) and manifest.done[QUEUE_STEP] == manifest.done.get(RECORDS_STEP)
+    is_left = task_of(dataset).candidates == 2 and not has_all_vectors(dataset)
+    return is_pushed and is_left and manifest.items >= ITEMS_TO_RANK_AT_ONCE
 
 
 def _local_datasets(home: Home) -> list[Dataset]:

@@ -19,10 +19,13 @@ from workspace.home import HomePath
 from workspace.judging import conditions
 from workspace.judging.fates import Fates
 from workspace.judging.row_fates import RowFates, Subset
+from workspace.judging.selection import Pool, refuse_unclear_keep
 from workspace.judging.split import held_out
-from workspace.model import Progress, silent
+from workspace.model import Json, Progress, silent
 from workspace.signals.leaks import leak_note
-from workspace.statistics.error_rates import error_rates
+from workspace.statistics.certificate import Certificate
+from workspace.statistics.choice import Shift, choose
+from workspace.statistics.error_rates import OVERALL
 from workspace.tasks import task_of
 
 
@@ -31,6 +34,12 @@ class ExportResult(Counts):
     path: Path
     warnings: list[str] = field(default_factory=list)
     hub_url: str | None = None
+    # The audit's figure for the unread rows that were kept.
+    error_rate: Json | None = None
+    certificate: Certificate | None = None
+    shifts: list[Shift] = field(default_factory=list)
+    # What selecting would do, where it was not asked for.
+    gain: str = ""
 
 
 def export(
@@ -40,6 +49,9 @@ def export(
     subset: Subset = "cleaned",
     format: str = "hf",
     where: conditions.Where | None = None,
+    keep: float | None = None,
+    max_error: float | None = None,
+    balance: str | Sequence[str] = (),
     test_size: float | None = None,
     overwrite: bool = False,
     push_to_hub: str | None = None,
@@ -52,20 +64,26 @@ def export(
 ) -> ExportResult:
     """Write a dataset to the folder `out`, with a card and the reason for every row that is left out.
 
+    `keep` (a share or a count) and `max_error` leave out the riskiest unread rows. They hold the share in which the
+    longer answer wins, and those of the keys in `balance`.
+
     `sources`, `images` and `workspace` are for a remote dataset that another home pushed.
     """
     if subset not in get_args(Subset) or format not in FORMATS:
         raise InputError(f"Choose a subset from {', '.join(get_args(Subset))} and a format from {', '.join(FORMATS)}.")
     if test_size is not None and not test_size > 0:
         raise InputError("--test-size must be a share such as 0.1, or a number of rows.")
+    balance = [balance] if isinstance(balance, str) else balance
+    _refuse_unclear_selection(subset, keep, max_error, balance)
     opened, result = open_home(home, progress), ExportResult(Path(out).expanduser().resolve())
     refuse_to_clobber(result.path, opened, overwrite)
     if sources:
         join_remote(opened, name, sources, images, workspace, progress)
     fates, store = open_fates(name, opened.path, progress)
     _refuse_what_would_mislead(fates, format)
-    dataset, selected = fates.dataset, fates.select(where)
-    row_fates, leaks = RowFates(fates, subset, selected), leak_note(dataset)
+    pool = Pool(fates, where, subset, needs_side=not FORMATS[format].takes_ties)
+    dataset, selected, choice = fates.dataset, pool.selected, choose(pool, keep, max_error, balance)
+    row_fates, leaks = RowFates(fates, subset, selected, choice.likely_wrong), leak_note(dataset)
     test = held_out(dataset, row_fates.kept_items, test_size) if test_size else set()
 
     with appearing_whole(result.path, opened, overwrite) as folder:
@@ -75,17 +93,35 @@ def export(
         result.read = len(dataset.rows)
         result.votes = write_votes(folder, fates, selected | dataset.items.withdrawn, row_fates.kept_items)
         words = conditions.in_words(conditions.parse(where))
-        card = Card(dataset.manifest, subset, format, words, result, leaks.text, error_rates(fates))
+        card = Card(dataset.manifest, subset, format, words, result, leaks.text, choice)
         write_card(folder, card)
 
     if leaks.is_warning:
         result.warnings.append(leaks.text)
-    result.warnings += card.licence_warnings()
+    result.warnings += [*card.licence_warnings(), *choice.warnings]
+    result.certificate, result.shifts, result.gain = choice.certificate, choice.shifts, choice.gain
+    if choice.error_rates and result.reviews["unreviewed"]:
+        result.error_rate = choice.error_rates[OVERALL]["after"]
     if not result.kept:
         result.warnings.append("No row was kept.")
     if push_to_hub:
         result.hub_url = upload(result.path, push_to_hub, public, overwrite)
     return result
+
+
+def _refuse_unclear_selection(subset: str, keep: float | None, max_error: float | None, balance: Sequence[str]) -> None:
+    if keep is None and max_error is None:
+        if balance:
+            raise InputError("--balance holds shares while rows are selected. Give --keep or --max-error too.")
+        return
+    if keep is not None and max_error is not None:
+        raise InputError("--keep and --max-error each decide how many rows stay. Give one of them.")
+    if subset != "cleaned":
+        raise InputError(f"--keep and --max-error select among the cleaned rows. Leave out --subset {subset}.")
+    if keep is not None:
+        refuse_unclear_keep(keep)
+    if max_error is not None and not 0 < max_error < 1:
+        raise InputError("--max-error must be a share between 0 and 1, such as 0.1 for 10%.")
 
 
 def _refuse_what_would_mislead(fates: Fates, format: str) -> None:

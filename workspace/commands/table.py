@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from workspace.commands.opening import open_fates
 from workspace.home import HomePath
+from workspace.judging import opinions
 from workspace.model import Progress, silent
 
 if TYPE_CHECKING:
@@ -30,4 +31,7 @@ def table(name: str, *, home: HomePath = None, progress: Progress = silent) -> "
     for key, lookup in fates.keys.lookups.items():
         if key != "risk":
             columns[f"source.{key}" if key in FATE_COLUMNS else key] = lookup().to_list()
+    if reasonings := opinions.reasonings(fates.dataset):
+        texts = {item_id: reasoning.text for item_id, reasoning in reasonings.items()}
+        columns[opinions.REASONS_GIVEN] = list(map(texts.get, fates.dataset.items.ids))
     return pd.DataFrame(columns)

@@ -44,11 +44,7 @@ class Prompt:
 
     def read(self, reply: "Reply") -> dict[str, str] | None:
         """The answer, if the reply is exactly one. Anything else is None, never a guess."""
-        content = (reply.content or "").strip().removeprefix("```json").removesuffix("```")
-        try:
-            found = msgspec.json.decode(content, type=dict[str, Any])
-        except (msgspec.DecodeError, RecursionError):
-            return None
+        found = reply.as_json()
         for key, allowed in self.answer.items():
             value = found.get(key)
             if not isinstance(value, str) or not value.strip() or (allowed and value not in allowed):
@@ -59,6 +55,19 @@ class Prompt:
 class Reply(msgspec.Struct):
     content: str | None = None
     refused: bool = False
+
+    @property
+    def reasoning(self) -> str:
+        reasoning = self.as_json().get("reasoning")
+        return reasoning.strip() if isinstance(reasoning, str) else ""
+
+    def as_json(self) -> Json:
+        """Empty unless the reply is one JSON object."""
+        content = (self.content or "").strip().removeprefix("```json").removesuffix("```")
+        try:
+            return msgspec.json.decode(content, type=dict[str, Any])
+        except (msgspec.DecodeError, RecursionError):
+            return {}
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from workspace.formats.rows import Counts
 from workspace.home.manifest import Manifest
 from workspace.judging.findings import meanings
 from workspace.model import Json
+from workspace.statistics.choice import Choice
 
 MARKER = "<!-- annotation-workspace export -->"
 
@@ -26,7 +27,7 @@ class Card:
     where: str
     counts: Counts
     leak_note: str
-    error_rates: Json | None
+    choice: Choice
 
     def licence_warnings(self) -> list[str]:
         return licences.warnings(self.manifest.settings, self.counts.origins)

@@ -1,11 +1,15 @@
 """A dataset's own database: its signals, the votes that Argilla does not hold, and what was written to Argilla."""
 
+import io
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from workspace.model import Reading, Vote
 
@@ -19,6 +23,7 @@ CREATE TABLE IF NOT EXISTS signals (
     name TEXT, item_id TEXT, value NOT NULL, detail TEXT NOT NULL, other TEXT NOT NULL, other_dataset TEXT NOT NULL,
     PRIMARY KEY (name, item_id)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS signal_arrays (name TEXT PRIMARY KEY, content BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS votes (
     item_id TEXT, kind TEXT, voter TEXT, name TEXT NOT NULL, status TEXT NOT NULL, "values" TEXT NOT NULL, at TEXT,
     PRIMARY KEY (item_id, kind, voter)
@@ -59,9 +64,21 @@ class SignalTable:
     def values(self, name: str) -> dict[str, float | str]:
         return dict(self._db.execute("SELECT item_id, value FROM signals WHERE name = ?", [name]))
 
-    def replace(self, signals: Mapping[str, tuple[SignalVersion, Iterable[Reading]]]) -> None:
-        """Store each signal in place of what it had, all or none."""
+    def array(self, name: str) -> NDArray[Any] | None:
+        """A signal that has numbers for every item is stored whole, which is far quicker to read than lines."""
+        row = self._db.execute("SELECT content FROM signal_arrays WHERE name = ?", [name]).fetchone()
+        return np.load(io.BytesIO(row[0]), allow_pickle=False) if row else None
+
+    def replace(
+        self,
+        signals: Mapping[str, tuple[SignalVersion, Iterable[Reading]]],
+        arrays: Mapping[str, NDArray[Any]] | None = None,
+    ) -> None:
+        """Store each signal, and the arrays of some of them, in place of what it had, all or none."""
         with self._db:
+            for name, array in (arrays or {}).items():
+                np.save(content := io.BytesIO(), array, allow_pickle=False)
+                self._db.execute("INSERT OR REPLACE INTO signal_arrays VALUES (?, ?)", [name, content.getvalue()])
             for name, (version, readings) in signals.items():
                 self._db.execute("DELETE FROM signals WHERE name = ?", [name])
                 self._insert(name, version, readings)
@@ -74,6 +91,7 @@ class SignalTable:
         with self._db:
             for name in names:
                 self._db.execute("DELETE FROM signals WHERE name = ?", [name])
+                self._db.execute("DELETE FROM signal_arrays WHERE name = ?", [name])
                 self._db.execute("DELETE FROM signal_versions WHERE name = ?", [name])
 
     def _insert(self, name: str, version: SignalVersion, readings: Iterable[Reading]) -> None:
@@ -96,6 +114,9 @@ class VoteTable:
             Vote(item_id, voter, kind, msgspec.json.decode(values), status, at=datetime.fromisoformat(at), name=name)
             for item_id, voter, kind, values, status, at, name in rows
         ]
+
+    def has(self, kind: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM votes WHERE kind = ?", [kind]).fetchone())
 
     def put(self, votes: Iterable[Vote]) -> None:
         """Each takes the place of its voter's earlier vote on that item."""

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from workspace.errors import InputError, counted
 from workspace.home.dataset import Dataset
-from workspace.judging import conditions, risk
+from workspace.judging import conditions, opinions, preference, risk
 from workspace.judging.findings import Findings, Found
 from workspace.judging.keys import Keys
 from workspace.judging.verdicts import Verdicts
 from workspace.judging.votes import Votes, read_votes
-from workspace.model import Column, Mask, Outcome, Progress, Review, Store
+from workspace.model import Column, Mask, Outcome, Progress, Review, Store, silent
 from workspace.signals import contradiction, near_duplicates, personal_data, text_faults
 from workspace.signals.run import update_signals
 
@@ -29,6 +29,9 @@ class Fates:
     votes: Votes
     verdicts: Verdicts
     findings: Findings
+    progress: Progress = silent
+    # Whether asking for the risk fits the preference model where that is due, or does without it.
+    may_fit: bool = True
 
     @cached_property
     def outcomes(self) -> Column[Outcome]:
@@ -42,8 +45,25 @@ class Fates:
         return _changed(outcomes, items.withdrawn, reason="withdrawn", detail=WITHDRAWN)
 
     @cached_property
+    def unaided(self) -> Column[Outcome]:
+        """What the outcomes would be if nobody here had answered."""
+        if not self.votes.answered and not self.votes.deleted:
+            return self.outcomes
+        votes = self.votes.only("source")
+        return Fates(self.dataset, votes, Verdicts(self.dataset, votes), self.findings).outcomes
+
+    @cached_property
+    def forecast(self) -> risk.Forecast:
+        if self.may_fit:
+            preference.fit_if_due(self.dataset, self.progress)
+        return risk.forecast(self.dataset, self.votes, self.findings)
+
+    @cached_property
     def risks(self) -> Column[float]:
-        return risk.risks(self.dataset, self.votes, self.findings.keys())
+        """The chance that each item is wrong as it stands. Where people have decided, that is 0 or 1."""
+        kept = self.outcomes.where(lambda outcome: outcome.review in ("confirmed", "corrected"))
+        rejected = self.outcomes.where(lambda outcome: outcome.review == "rejected")
+        return self.forecast.rounded.setting(kept, 0.0).setting(rejected, 1.0)
 
     @cached_property
     def keys(self) -> Keys:
@@ -54,6 +74,12 @@ class Fates:
         live = ~self.dataset.items.withdrawn
         parsed = conditions.parse(where)
         return live & conditions.select(self.keys, parsed) if parsed else live
+
+    def select_as_if_unread(self, where: conditions.Where | None) -> Mask:
+        """The same for an unread item. Others meet the conditions if they would have, had they not been audited."""
+        verdicts = {opinions.VERDICT: lambda: opinions.verdicts_as_if_unaudited(self.dataset)}
+        keys = self.findings.keys(risk=lambda: self.forecast.rounded, **verdicts)
+        return ~self.dataset.items.withdrawn & conditions.matching(keys, conditions.parse(where))
 
     def refuse_if_incomplete(self) -> None:
         """Nothing is written or counted while a rule or an answer would be left out of it."""
@@ -99,7 +125,7 @@ def assess(dataset: Dataset, store: Store, progress: Progress) -> Fates:
     votes = read_votes(dataset, store)
     verdicts = Verdicts(dataset, votes)
     update_signals(dataset, withdrawn_reviews(dataset, votes, verdicts), progress)
-    return Fates(dataset, votes, verdicts, Findings(dataset))
+    return Fates(dataset, votes, verdicts, Findings(dataset), progress)
 
 
 def withdrawn_reviews(dataset: Dataset, votes: Votes, verdicts: Verdicts) -> dict[str, Review]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from workspace.home.dataset import Dataset
-from workspace.judging import conditions
+from workspace.judging import conditions, opinions
 from workspace.judging.keys import Keys, Lookup, UnknownKeyError
 from workspace.model import REASONS, Column, Reading
 from workspace.settings import Action, Settings
@@ -66,6 +66,8 @@ class Findings:
     def _keys(self, usable: list[Found], more: dict[str, Lookup]) -> Keys:
         derived: dict[str, Lookup] = {found.reason: partial(self._flags, found) for found in usable}
         derived[FINDINGS] = partial(self._reasons, usable)
+        if self._dataset.votes.has("model") or opinions.models_asked(self._dataset):
+            derived[opinions.VERDICT] = partial(opinions.verdicts, self._dataset)
         return Keys(self._dataset, derived | more)
 
     def _flags(self, found: Found) -> Column[bool]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from workspace.errors import InputError
 from workspace.home.dataset import Dataset
-from workspace.model import Column, Json
+from workspace.model import Column, Json, Positions
 from workspace.signals.stored import CATEGORY
 
 Lookup = Callable[[], Column[Any]]
@@ -44,11 +44,18 @@ class Keys:
     def lookups(self) -> dict[str, Lookup]:
         """Where names clash, ours win. The source's column then goes by `source.NAME`."""
         ours: dict[str, Lookup] = {**self.of_metadata, **self.of_signals, **self._derived}
-        theirs = {}
-        for name, lookup in self.of_source.items():
-            if name not in self.of_metadata:
-                theirs[f"source.{name}" if name in ours else name] = lookup
-        return ours | theirs
+        theirs = self.of_source
+        return ours | {key: theirs[name] for name, key in self.source_keys.items()}
+
+    @property
+    def source_keys(self) -> dict[str, str]:
+        """The key of each of the source's columns, but for those that are metadata."""
+        ours = self.of_signals.keys() | self._derived.keys()
+        names = (name for name in self.of_source if name not in self.of_metadata)
+        return {name: f"source.{name}" if name in ours else name for name in names}
+
+    def is_derived(self, name: str) -> bool:
+        return name in self._derived
 
     def column(self, name: str) -> Column[Any]:
         if name not in self._made:
@@ -68,6 +75,11 @@ class Keys:
         """The source's own, or else the inferred one."""
         own = _entry(self._dataset.items.metadata, CATEGORY)
         return own.beside(self._signal(CATEGORY)).map(lambda pair: pair[0] or pair[1])
+
+
+def distinct_codes(column: Column[str]) -> Positions:
+    """A column's codes, with one code for each value."""
+    return Column.of(column.values).codes[column.codes]
 
 
 def _entries(column: Column[Json]) -> dict[str, Lookup]:

@@ -12,17 +12,20 @@ from workspace.model import Column, Mask, Outcome
 
 Subset = Literal["cleaned", "reviewed", "all"]
 
-KEPT = ""
+KEPT, LIKELY_WRONG = "", "likely-wrong"
 DETAILS = {"filtered": "outside --where", "unreviewed": "nobody has judged it", "withdrawn": WITHDRAWN}
 
 
 class RowFates:
     """For one subset of one slice: the reason why each row is left out, or KEPT. Only an item's first row can stay."""
 
-    def __init__(self, fates: Fates, subset: Subset, selected: Mask) -> None:
+    def __init__(self, fates: Fates, subset: Subset, selected: Mask, likely_wrong: Mask | None = None) -> None:
+        self._fates = fates
         self._rows, self._items, self._outcomes = fates.dataset.rows, fates.dataset.items, fates.outcomes
         rows, items = self._rows, self._items
-        of_items = fates.outcomes.map(lambda outcome: _reason(outcome, subset)).setting(~selected, "filtered")
+        of_items = fates.outcomes.map(lambda outcome: reason_in(subset, outcome)).setting(~selected, "filtered")
+        if likely_wrong is not None:
+            of_items = of_items.setting(likely_wrong, LIKELY_WRONG)
         self.kept_items = of_items.where(lambda reason: reason == KEPT)
 
         codes = np.zeros(len(rows), np.int64)
@@ -42,6 +45,8 @@ class RowFates:
             return self._same_as(row, self._items.first_rows[position])
         if reason == "merged":
             return f"{self._same_as(row, self._items.first_rows[position])}; its vote counts"
+        if reason == LIKELY_WRONG:
+            return f"risk {self._fates.risks[position]:.3f}: {self._fates.forecast.causes[position]}"
         return DETAILS.get(reason) or self._outcomes[position].detail
 
     @cached_property
@@ -54,7 +59,7 @@ class RowFates:
         return same if rows.source[first] == rows.source[row] else f"{same} of {rows.sources[rows.source[first]].label}"
 
 
-def _reason(outcome: Outcome, subset: Subset) -> str:
+def reason_in(subset: Subset, outcome: Outcome) -> str:
     if subset == "all":
         return KEPT
     if not outcome.reason and subset == "reviewed" and outcome.review == "unreviewed":

@@ -21,6 +21,7 @@ REASONS = {
     "disputed": "the votes are split",
     "unreviewed": "nobody has judged it",
     "filtered": "it is outside the slice that was asked for",
+    "likely-wrong": "nobody has judged it, and its label is among the likeliest to be wrong",
     "unsupported": "the trainer's format cannot express it",
 }
 

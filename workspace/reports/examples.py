@@ -5,11 +5,16 @@ from itertools import islice
 
 from workspace.enrich.images import data_url, preview
 from workspace.home.dataset import Dataset
+from workspace.judging import opinions
+from workspace.judging.fates import Fates
 from workspace.judging.findings import Findings
 from workspace.model import Item, Json, Reading
 from workspace.signals import flagged_unsafe, personal_data
+from workspace.signals.stored import read_audit
+from workspace.signals.text_faults import personal_data as personal_data_in
 
 EXAMPLES_OF_EACH = 3
+OBJECTIONS = 10
 EXCERPT_CHARACTERS = 220
 THUMBNAIL_SIDE = 240
 # A report gets forwarded, so these rows are counted and never shown.
@@ -36,11 +41,29 @@ def examples(dataset: Dataset, findings: Findings) -> dict[str, list[Json]]:
     }
 
 
-def _chosen(dataset: Dataset, findings: Findings) -> dict[str, list[Reading]]:
+def objections(fates: Fates) -> list[Json]:
+    """A few items on which a model disagrees with the source, with its reasoning."""
+    dataset, reasonings = fates.dataset, opinions.reasonings(fates.dataset)
+    if not reasonings:
+        return []
+    # The page may reach an annotator, who must not learn the source's answer to an audit item.
+    hidden = _unfit_to_show(dataset, fates.findings) | read_audit(dataset).keys()
+    disputed = dataset.items.ids_of(opinions.verdicts(dataset).where(lambda verdict: verdict == opinions.DISAGREES))
+    fit = (i for i in disputed if i in reasonings and i not in hidden and not any(personal_data_in(reasonings[i].text)))
+    return [
+        {"item": _excerpt(dataset, item, with_text=True), "source": item.labels} | reasonings[item.id]._asdict()
+        for item in dataset.read_items(dataset.items.mask(islice(fit, OBJECTIONS)))
+    ]
+
+
+def _unfit_to_show(dataset: Dataset, findings: Findings) -> set[str]:
     hidden = {reading.item_id for reason in NOT_SHOWN for reading in findings[reason]}
     # Withdrawn items are not checked, so nothing says that one is fit to show.
-    hidden.update(dataset.items.ids_of(dataset.items.withdrawn))
-    chosen = {}
+    return hidden.union(dataset.items.ids_of(dataset.items.withdrawn))
+
+
+def _chosen(dataset: Dataset, findings: Findings) -> dict[str, list[Reading]]:
+    hidden, chosen = _unfit_to_show(dataset, findings), {}
     for found in findings.all:
         fit = (r for r in found.readings if r.item_id not in hidden and r.other not in hidden)
         chosen[found.reason] = list(islice(fit, EXAMPLES_OF_EACH))

@@ -2,18 +2,17 @@
 
 from collections import Counter, defaultdict
 
-import numpy as np
-
 from workspace.home.tables import NO_ITEM
 from workspace.judging.fates import Fates
 from workspace.judging.row_fates import KEPT, RowFates
+from workspace.judging.selection import LONGER, NEITHER, Pool, Selection, longer_wins
 from workspace.model import Column, Json
 from workspace.model.items import origin_of
-from workspace.model.votes import preferred_side
 from workspace.signals.leaks import leak_note
 from workspace.signals.stored import CATEGORY
 from workspace.statistics import agreement
-from workspace.statistics.error_rates import error_rates
+from workspace.statistics.audit import read_sample
+from workspace.statistics.error_rates import about_audit, curve, error_rates
 from workspace.statistics.intervals import rate
 from workspace.statistics.leaderboard import leaderboards
 from workspace.statistics.people import people
@@ -40,13 +39,22 @@ def figures(fates: Fates) -> Json:
         "categories": categories,
         "longer_answer_wins": _longer_answer_wins(fates),
         "licences": {name: {"licence": of.licence, "non_commercial": of.non_commercial} for name, of in terms.items()},
-        "error_rates": error_rates(fates),
+        **_from_the_audit(fates),
         "people": people(fates),
         "suggestions_accepted": agreement.suggestions_accepted(fates),
         "models_agree_with_people": agreement.models_agree_with_people(fates),
         **(leaderboards(fates) if task_of(dataset).has_judges else {}),
         "agreement": agreement.agreement(fates),
     }
+
+
+def _from_the_audit(fates: Fates) -> Json:
+    sample = read_sample(fates)
+    if sample is None:
+        return {"error_rates": None, "audit": None, "selection": []}
+    pool = Pool(fates)
+    points = curve(sample, Selection(pool)) if sample.blind.any() else []
+    return {"error_rates": error_rates(sample, pool), "audit": about_audit(sample), "selection": points}
 
 
 def _slices(fates: Fates, row_fates: RowFates) -> tuple[Json, Json]:
@@ -76,11 +84,7 @@ def _by_size(names: Column[str], reasons: Column[str]) -> Json:
 def _longer_answer_wins(fates: Fates) -> Json:
     """By origin, in the source's own preferences."""
     items = fates.dataset.items
-    if task_of(fates.dataset).candidates != 2:
-        return {}
-    length_a, length_b = items.lengths
-    telling = items.labels.where(lambda labels: preferred_side(labels) is not None) & (length_a != length_b)
-    prefers_a = items.labels.where(lambda labels: preferred_side(labels) == 0)
-    pairs = items.origins.take(telling & ~items.withdrawn).counts()
-    wins = items.origins.take(telling & ~items.withdrawn & np.equal(prefers_a, length_a > length_b)).counts()
+    lengths = longer_wins(fates, items.labels)
+    pairs = items.origins.take((lengths != NEITHER) & ~items.withdrawn).counts()
+    wins = items.origins.take((lengths == LONGER) & ~items.withdrawn).counts()
     return {origin: rate(wins[origin], count) for origin, count in pairs.items()}

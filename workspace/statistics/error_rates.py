@@ -1,72 +1,69 @@
-"""How many rows are wrong, from the blind audit. A row is wrong if people did not confirm it as it stood."""
+"""How many rows are wrong, from the blind audit: by origin, and at each size of a selection."""
 
-from collections import Counter
-from dataclasses import dataclass
-
-from workspace.judging.fates import Fates, after_findings
-from workspace.judging.verdicts import Verdicts
-from workspace.model import Column, Json, Mask
-from workspace.signals.stored import Draw, read_audit
-from workspace.statistics.intervals import FEWEST, as_json, stratified_share
+from workspace.errors import counted
+from workspace.judging.selection import Pool, Selection
+from workspace.model import Json, Mask
+from workspace.statistics.audit import labelled
+from workspace.statistics.intervals import as_json
+from workspace.statistics.sample import Sample, Tally
 
 OVERALL = "overall"
+CURVE = [step / 20 for step in range(1, 21)]
 
 
-@dataclass(frozen=True)
-class _Counts:
-    """Items by origin: those that a rate speaks of, the sampled ones that were answered, and the wrong ones."""
+def error_rates(sample: Sample, pool: Pool, reach: Mask | None = None) -> Json:
+    """By origin: "before" among all rows of the slice, and "after" among the unread ones that are kept.
 
-    population: Counter[str]
-    checked: Counter[str]
-    wrong: Counter[str]
-
-    @classmethod
-    def of(cls, origins: Column[str], population: Mask, checked: Mask, wrong: Mask) -> "_Counts":
-        return cls(*(origins.take(mask).counts() for mask in (population, checked, checked & wrong)))
-
-    def rate(self, origins: list[str]) -> Json:
-        strata = [
-            (self.wrong[origin], self.checked[origin], max(self.population[origin], 1))
-            for origin in origins
-            if self.population[origin] or self.checked[origin]
-        ]
-        checked, wrong = (sum(counts[origin] for origin in origins) for counts in (self.checked, self.wrong))
-        is_enough = checked >= FEWEST and all(sampled for _, sampled, _ in strata)
-        return {"checked": checked, "wrong": wrong} | as_json("rate", stratified_share(strata) if is_enough else None)
+    `reach` is that of a selection, if there is one.
+    """
+    origins, whole = pool.fates.dataset.items.origins, pool.slice & labelled(pool.fates)
+    kept, by_risk = pool.as_if_unread if reach is None else reach, pool.is_by_risk or reach is not None
+    groups = {OVERALL: pool.slice}
+    if len(names := sorted(origins.take(pool.slice).counts())) > 1:
+        groups |= {name: origins.where(name.__eq__) for name in names}
+    rates = {}
+    for name, members in groups.items():
+        before = sample.of_all(whole & members, pool.is_by_risk)
+        rates[name] = {
+            "before": figure(before),
+            "after": figure(sample.of_unread(kept & members, pool.unread, by_risk)),
+        }
+    return rates
 
 
-def error_rates(fates: Fates) -> Json | None:
-    """By origin: "before" among all rows, and "after" among the unread ones that cleaning keeps."""
-    dataset, items = fates.dataset, fates.dataset.items
-    sample = read_audit(dataset)
-    if not sample:
-        return None
-    live = ~items.withdrawn
-    checked = live & items.mask(_usable_draws(sample, fates.votes.answered))
-    blind = items.mask(item_id for item_id, draw in sample.items() if not draw.answered_before)
-    by_people = Verdicts(dataset, fates.votes.only("annotator", "lead", "model")).outcomes
-    wrong = by_people.where(lambda outcome: outcome.review != "confirmed")
-    unaided = after_findings(dataset, Verdicts(dataset, fates.votes.only("source")).outcomes, fates.findings)
-    kept_unaided = unaided.where(lambda outcome: not outcome.reason)
-    kept = fates.outcomes.where(lambda outcome: not outcome.reason)
-    unread = fates.outcomes.where(lambda outcome: outcome.review == "unreviewed") | items.mask(sample)
-    stages = {
-        "before": _Counts.of(items.origins, live, checked, wrong),
-        "after": _Counts.of(items.origins, kept & unread, checked & blind & kept_unaided, wrong),
-    }
-    origins = sorted(stages["before"].population)
-    groups = {OVERALL: origins}
-    if len(origins) > 1:
-        groups |= {origin: [origin] for origin in origins}
-    return {name: {stage: counts.rate(members) for stage, counts in stages.items()} for name, members in groups.items()}
+def curve(sample: Sample, selection: Selection) -> list[Json]:
+    """The error among the unread rows of `--keep` at each share that leaves any."""
+    pool, points = selection.pool, []
+    for keep in CURVE:
+        if (rows := pool.rows_for(keep)) > pool.read.sum():
+            points.append({"keep": keep, "rows": rows} | figure(tally_at(sample, selection, rows)))
+    return points
 
 
-def _usable_draws(sample: dict[str, Draw], answered: set[str]) -> list[str]:
-    """Items answered before the draw were mostly picked for looking wrong. They count as far as the audit has got."""
-    blind = [item_id for item_id, draw in sample.items() if not draw.answered_before]
-    reached = len(answered.intersection(blind)) / len(blind) if blind else 1
-    return [
-        item_id
-        for item_id, draw in sample.items()
-        if item_id in answered and (not draw.answered_before or draw.position < reached * len(sample))
-    ]
+def tally_at(sample: Sample, selection: Selection, rows: int) -> Tally:
+    pool = selection.pool
+    return sample.of_unread(selection.reach(rows), pool.unread, by_risk=pool.is_by_risk or rows < pool.size)
+
+
+def figure(tally: Tally) -> Json:
+    found = {"checked": tally.checked, "wrong": tally.wrong} | as_json("rate", tally.estimate())
+    if tally.is_outdated:
+        found["note"] = f"{counted(tally.latecomers, 'row')} came after the audit, so it has to be drawn again"
+    return found
+
+
+def about_audit(sample: Sample) -> Json:
+    """How far it has got, and what its figures mean."""
+    slips = sample.of_all(sample.checked).slips
+    if slips:
+        meaning = (
+            f"Disagreements were answered again, which shows that {slips.slip_rate:.1%} of annotators' answers are "
+            "slips. The figures allow for that, and are the source's own errors."
+        )
+    else:
+        meaning = (
+            "Too few disagreements were answered by a second person to measure annotators' own slips. The figures are "
+            "how often one annotator disagrees with the source, which counts those slips as errors too."
+        )
+    counts = {"answered": int(sample.checked.sum()), "held_out": int(sample.held_out.sum())}
+    return counts | {"slip_rate": slips.slip_rate if slips else None, "meaning": meaning}

@@ -1,10 +1,9 @@
 """Estimates with their intervals."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
+from numpy.typing import NDArray
 
 from workspace.model import Json
 
@@ -32,14 +31,18 @@ def share(hits: float, total: float) -> Estimate:
     return Estimate(rate, max(0.0, (centre - margin) / (1 + spread)), min(1.0, (centre + margin) / (1 + spread)))
 
 
-def stratified_share(strata: Sequence[tuple[int, int, int]]) -> Estimate:
-    """From each stratum's hits, sample size and population: Wilson's interval at the effective sample size."""
-    hits, sampled, population = np.array(strata, float).T
-    weights = population / population.sum()
-    rate, smoothed = float(weights @ (hits / sampled)), (hits + 0.5) / (sampled + 1)
+def exact_high(rate: float, total: float, doubt: float) -> float:
+    """Clopper and Pearson's bound: the true rate is above it with a chance of at most `doubt`."""
+    from scipy.special import betaincinv
+
+    return float(betaincinv(rate * total + 1, (1 - rate) * total, 1 - doubt)) if rate < 1 else 1.0
+
+
+def effective_size(hits: NDArray[Any], sampled: NDArray[Any], population: NDArray[Any]) -> float:
+    """The size of a simple random sample that is as precise as one with these counts in its strata."""
+    weights, smoothed = population / population.sum(), (hits + 0.5) / (sampled + 1)
     overall = weights @ smoothed
-    effective = float(overall * (1 - overall) / (weights**2 @ (smoothed * (1 - smoothed) / sampled)))
-    return share(min(rate, 1) * effective, effective)
+    return float(overall * (1 - overall) / (weights**2 @ (smoothed * (1 - smoothed) / sampled)))
 
 
 def rate(hits: int, total: int) -> Json:

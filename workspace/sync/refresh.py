@@ -5,6 +5,7 @@ from functools import cache
 from workspace.enrich.workers import Workers
 from workspace.home.dataset import Dataset
 from workspace.home.vectors import has_all_vectors
+from workspace.judging import preference
 from workspace.judging.fates import Fates, withdrawn_reviews
 from workspace.judging.findings import Findings
 from workspace.judging.verdicts import Verdicts
@@ -45,7 +46,7 @@ def refresh(dataset: Dataset, store: Store, progress: Progress, force: bool = Fa
         exchange_vectors(dataset, store, maker)
         if not dataset.is_remote:  # another server orders its own queue
             judged.cache_clear()  # an import brings answers with its records
-            rank_queue(Fates(dataset, *judged(), findings), store)
+            rank_queue(Fates(dataset, *judged(), findings, progress, may_fit=force), store)
         dataset.finished(QUEUE_STEP, manifest.done[publish.STEP])
     return published
 
@@ -56,4 +57,6 @@ def refresh_with_vectors(dataset: Dataset, store: Store, workers: Workers, progr
         return
     add_vectors(dataset, store, RecordMaker(dataset, store, Findings(dataset)), workers, progress)
     note_metadata(dataset, store)
+    if preference.fit_if_due(dataset, progress):
+        dataset.finished(QUEUE_STEP, "")
     refresh(dataset, store, progress)

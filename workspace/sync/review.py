@@ -5,6 +5,7 @@ from statistics import mode
 
 from workspace.display import html
 from workspace.display.votes import SOURCE, votes_field
+from workspace.judging import opinions
 from workspace.judging.fates import Fates
 from workspace.model import Item, Json, Record, Store, Suggestion, Vote
 from workspace.model.basics import batched
@@ -47,6 +48,7 @@ class _Screen:
         self._questions = questions
         self._task = task_of(fates.dataset)
         self._maker = RecordMaker(fates.dataset, review, fates.findings)
+        self._reasonings = opinions.reasonings(fates.dataset)
 
     def records(self, items: list[Item], lost: Collection[str]) -> list[Record]:
         """The lead's decisions on the `lost` items are put back, where they can be changed."""
@@ -57,13 +59,21 @@ class _Screen:
                 self._answers(item), self._questions, record.fields or {}, self._task.original_texts(item)
             )
             notices = [html.notice(OFFERED)] if rewrites else []
-            record.fields = {VOTES_FIELD: html.stack([*notices, shown])} | (record.fields or {})
+            record.fields = {VOTES_FIELD: html.stack([*notices, shown, *self._reasoning(item)])} | (record.fields or {})
             # No label is selected for the lead.
             texts = {q: s for q, s in (record.suggestions or {}).items() if q not in self._task.closed_questions}
             record.suggestions = texts | rewrites
             if item.id in lost:
                 record.responses = [self._fates.votes.finals[item.id].as_response()]
         return records
+
+    def _reasoning(self, item: Item) -> list[str]:
+        found = self._reasonings.get(item.id)
+        return (
+            [html.panel(f"The reasoning of {found.model}, which decides nothing", html.text(found.text))]
+            if found
+            else []
+        )
 
     def _submitted(self, item: Item) -> list[Vote]:
         return [vote for vote in self._fates.votes.by_annotators.get(item.id, []) if vote.status == "submitted"]
@@ -77,4 +87,6 @@ class _Screen:
         answers = {SOURCE: item.labels} if item.labels and not item.judge else {}
         for vote in self._fates.votes.by_judges.get(item.id, []):
             answers[self._fates.dataset.home.pseudonym("source", vote.voter)] = vote.values
+        if opinion := self._fates.votes.opinions.get(item.id):
+            answers[f"{opinion.name} (a model)"] = opinion.values
         return answers | {vote.name: vote.values for vote in self._submitted(item)}

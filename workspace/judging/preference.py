@@ -1,0 +1,82 @@
+"""The preference model's scores, as a signal that is stored once for each version of a dataset's rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workspace.home.database import SignalVersion
+from workspace.home.dataset import Dataset
+from workspace.model import Mask, Progress
+from workspace.model.basics import counting
+from workspace.model.votes import preferred_side
+from workspace.signals.stored import PREFERENCE_SCORES
+from workspace.tasks import task_of
+
+VERSION = 1
+FEWEST_PAIRS = 50
+BATCH_CHARACTERS = 1_000_000
+STAGE = "Learning the source's preferences"
+
+
+def sides(dataset: Dataset) -> NDArray[np.float64]:
+    """1 where the source prefers A, -1 where it prefers B, and 0 where it prefers neither or the item is no pair."""
+    if task_of(dataset).candidates != 2:
+        return np.zeros(len(dataset.items))
+    return dataset.items.labels.numbers(lambda labels: {0: 1, 1: -1, None: 0}[preferred_side(labels)])
+
+
+def is_due(dataset: Dataset) -> bool:
+    return not _is_stored(dataset) and np.count_nonzero(_teaching_sides(dataset)) >= FEWEST_PAIRS
+
+
+def read_scores(dataset: Dataset) -> NDArray[Any] | None:
+    """A line of `preference_model.SCORES` for each item, if the model was fitted on these rows."""
+    scores = dataset.signals.array(PREFERENCE_SCORES)
+    # Checked after the reading, since another process can store a newer version at any moment.
+    return scores if _is_stored(dataset) and scores is not None and len(scores) == len(dataset.items) else None
+
+
+def fit_if_due(dataset: Dataset, progress: Progress) -> bool:
+    if not is_due(dataset):
+        return False
+    fit(dataset, progress)
+    return True
+
+
+def fit(dataset: Dataset, progress: Progress, groups: NDArray[np.uint64] | None = None) -> None:
+    """Fit the model and store its scores. Items of one of the `groups` never learn from each other."""
+    from workspace.judging.preference_model import PreferenceModel  # SciPy is slow to import
+
+    model = PreferenceModel(_teaching_sides(dataset), np.add(*dataset.items.lengths))
+    model.learn(_answers(dataset, model.training, progress, STAGE), groups)
+    others = ~model.training & ~dataset.items.withdrawn
+    model.score(_answers(dataset, others, progress, "Scoring the other pairs"), np.flatnonzero(others))
+    dataset.signals.replace({PREFERENCE_SCORES: (_version(dataset), [])}, {PREFERENCE_SCORES: model.scores})
+
+
+def _teaching_sides(dataset: Dataset) -> NDArray[np.float64]:
+    return sides(dataset) * ~dataset.items.withdrawn
+
+
+def _version(dataset: Dataset) -> SignalVersion:
+    return SignalVersion("internal", VERSION, dataset.content)
+
+
+def _is_stored(dataset: Dataset) -> bool:
+    return dataset.signals.versions().get(PREFERENCE_SCORES) == _version(dataset)
+
+
+def _answers(dataset: Dataset, wanted: Mask, progress: Progress, stage: str) -> Iterator[list[list[str]]]:
+    if not wanted.any():
+        return
+    batch, characters = [], 0
+    for item in counting(progress, stage, dataset.read_items(wanted), int(wanted.sum())):
+        batch.append(item.answers)
+        characters += sum(map(len, batch[-1])) + 100
+        if characters > BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

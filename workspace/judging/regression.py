@@ -1,0 +1,102 @@
+"""A logistic regression that starts from stated weights, and leaves them only as far as the answers justify."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workspace.model import Positions
+
+Numbers = NDArray[np.float64]
+
+# The log odds of an error where nothing else is known, and their standard deviation among datasets.
+BASE, BASE_SPREAD = -1.4, 1.5
+WIDEST_SPREAD = 4.0
+
+
+@dataclass(frozen=True)
+class Clue:
+    """Something known of every item, which adds `values` times a weight to the log odds that it is wrong.
+
+    With `codes`, each code has a weight of its own, and several lines of them share those weights.
+    """
+
+    cause: str  # what to say of an item whose risk it raises
+    values: Numbers
+    codes: Positions | None = None
+    weight: float = 0.0
+    spread: float = 0.0  # how far from `weight` the right one may well be, before any answer shows more
+
+    def lines(self, wanted: Positions | slice) -> tuple[Numbers, Positions]:
+        values = np.atleast_2d(self.values)[:, wanted]
+        return values, np.zeros(values.shape, np.int64) if self.codes is None else np.atleast_2d(self.codes)[:, wanted]
+
+
+def effects(clues: Sequence[Clue], known: Positions, wrong: Numbers) -> tuple[float, list[Numbers]]:
+    """The base log odds, and what each clue adds for every item. `wrong` is from 0 to 1 for each known item."""
+    stated = [clue.weight * clue.lines(slice(None))[0].sum(axis=0) for clue in clues]
+    if not len(known):
+        return BASE, stated
+    offset = BASE + sum((effect[known] for effect in stated), np.zeros(len(known)))
+    blocks = [_Block(clue, known) for clue in clues]
+    level = _Block(Clue("", np.ones(len(known))), np.arange(len(known)))
+    ((shift,),) = _fit([level], [BASE_SPREAD], offset, wrong)
+    chance = to_chance(offset + shift)
+    spreads = [max(b.clue.spread, b.spread_shown(wrong, chance, rivals=len(blocks))) for b in blocks]
+    (shift,), *weights = _fit([level, *blocks], [BASE_SPREAD, *spreads], offset, wrong)
+    learned = (block.spread_over_all(found) for block, found in zip(blocks, weights, strict=True))
+    return BASE + shift, [before + more for before, more in zip(stated, learned, strict=True)]
+
+
+def to_chance(log_odds: Numbers) -> Numbers:
+    return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+
+
+class _Block:
+    """A clue's columns for the known items: one for each code that they have."""
+
+    def __init__(self, clue: Clue, known: Positions) -> None:
+        self.clue = clue
+        self._values, codes = clue.lines(known)
+        self.codes, columns = np.unique(codes, return_inverse=True)
+        self._columns = columns.reshape(codes.shape)
+
+    def times(self, weights: Numbers) -> Numbers:
+        return (self._values * weights[self._columns]).sum(axis=0)
+
+    def sums(self, by_item: Numbers, power: int = 1) -> Numbers:
+        return np.bincount(self._columns.ravel(), (self._values**power * by_item).ravel(), len(self.codes))
+
+    def spread_shown(self, wrong: Numbers, chance: Numbers, rivals: int) -> float:
+        """How large its weights must be, by what its score test shows beyond the luckiest of so many rivals."""
+        scores, information = self.sums(wrong - chance), self.sums(chance * (1 - chance), power=2)
+        size, luck = float(information @ information), math.log(rivals) + 1
+        by_chance = information.sum() + math.sqrt(size * luck) + information.max() * luck
+        return min(math.sqrt(max(scores @ scores - by_chance, 0) / max(size, 1e-12)), WIDEST_SPREAD)
+
+    def spread_over_all(self, weights: Numbers) -> Numbers:
+        """What these weights add for every item. A code that no known item has adds nothing."""
+        values, codes = self.clue.lines(slice(None))
+        by_code = np.zeros(codes.max() + 1)
+        by_code[self.codes] = weights
+        return (values * by_code[codes]).sum(axis=0)
+
+
+def _fit(blocks: list[_Block], spreads: list[float], offset: Numbers, wrong: Numbers) -> list[Numbers]:
+    """The likeliest weights of each block, under a normal prior of that spread."""
+    from scipy.optimize import minimize
+
+    bounds = np.cumsum([len(block.codes) for block in blocks])
+    scales = np.repeat(spreads, np.diff(bounds, prepend=0))
+
+    def loss(standard: Numbers) -> tuple[float, Numbers]:
+        weights = np.split(standard * scales, bounds[:-1])
+        log_odds = offset + sum(block.times(some) for block, some in zip(blocks, weights, strict=True))
+        surprise = to_chance(log_odds) - wrong
+        slope = np.concatenate([block.sums(surprise) for block in blocks]) * scales + standard
+        return float(np.logaddexp(0, log_odds).sum() - wrong @ log_odds + standard @ standard / 2), slope
+
+    found = minimize(loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options={"maxiter": 200})
+    return np.split(found.x * scales, bounds[:-1])
