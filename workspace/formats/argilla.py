@@ -21,6 +21,8 @@ METADATA_TYPES = {"terms": pa.string(), "integer": pa.int64(), "float": pa.float
 
 
 class ArgillaFormat(Format):
+    takes_ties = True
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         dataset = context.dataset

@@ -61,6 +61,8 @@ class Format(ExitStack):
 
     # Where its shards go. A format whose `data/` is JSON keeps a copy elsewhere, for `load_dataset`.
     parquet_folder = "data"
+    # Whether it can write a pair in which neither answer is preferred.
+    takes_ties = False
 
     def __init__(self, context: Context) -> None:
         super().__init__()

@@ -9,6 +9,8 @@ OURS = ("item_id", "review")
 
 
 class HuggingFace(Format):
+    takes_ties = True
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         # A source that is itself an export has our columns already.
