@@ -81,9 +81,8 @@ def _say_quality(result: "ExportResult") -> None:
     elif found:
         say(f"  Of the unread rows, {found['rate']:.1%} are wrong ({found['low']:.1%} to {found['high']:.1%}).")
     if result.certificate:
-        say(
-            f"  Certified with 95% confidence: at most {100 * result.certificate.max_error:g}% of the unread rows are wrong."
-        )
+        percent = 100 * result.certificate.max_error
+        say(f"  Certified with 95% confidence: at most {percent:g}% of the unread rows are wrong.")
 
 
 @click.command()

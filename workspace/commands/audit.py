@@ -29,18 +29,22 @@ def audit(name: str, size: int, *, seed: int = 0, home: HomePath = None, progres
     if size < 1:
         raise InputError("--size must be at least 1.")
     with changing(name, home, progress) as dataset:
-        store, earlier = open_store(dataset), read_audit(dataset)
+        store = open_store(dataset)
         votes = read_votes(dataset, store)
         eligible = ~dataset.items.withdrawn & ~dataset.items.mask(votes.deleted)
-        drawn = _draw(dataset, size, seed, eligible)
-        # The origins take turns, so that a half-finished audit has covered all of them.
-        order = sorted((turn, origin, item_id) for origin, ids in drawn.items() for turn, item_id in enumerate(ids))
-        sample = {}
-        for position, (*_, item_id) in enumerate(order):
-            was_answered = earlier[item_id].answered_before if item_id in earlier else item_id in votes.answered
-            sample[item_id] = Draw(position, was_answered)
-        save_audit(dataset, sample, eligible)
+        result = draw_sample(dataset, size, seed, eligible, votes.answered)
         refresh(dataset, store, progress)
+    return result
+
+
+def draw_sample(dataset: Dataset, size: int, seed: int, eligible: Mask, answered: set[str]) -> AuditResult:
+    drawn, earlier, sample = _draw(dataset, size, seed, eligible), read_audit(dataset), {}
+    # The origins take turns, so that a half-finished audit has covered all of them.
+    order = sorted((turn, origin, item_id) for origin, ids in drawn.items() for turn, item_id in enumerate(ids))
+    for position, (*_, item_id) in enumerate(order):
+        was_answered = earlier[item_id].answered_before if item_id in earlier else item_id in answered
+        sample[item_id] = Draw(position, was_answered)
+    save_audit(dataset, sample, eligible)
     by_origin = {origin: len(ids) for origin, ids in drawn.items()}
     return AuditResult(by_origin, sum(draw.answered_before for draw in sample.values()))
 

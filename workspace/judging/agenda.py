@@ -43,7 +43,7 @@ class Agenda:
         self._tiers = [np.flatnonzero(wanted & self._judged), drawn[fresh[drawn]], nearest[others[nearest]]]
 
     def turns(self) -> Iterator[Mask]:
-        """Items are read in the file's order, so no turn runs past the limit. Later ones make up for what is withheld."""
+        """A turn is read in the file's order, so none runs past the limit. Later ones make up for withheld items."""
         left = self._limit or len(self._items)
         for tier in self._tiers:
             while len(tier):

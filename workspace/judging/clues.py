@@ -39,7 +39,7 @@ def clues(dataset: Dataset, votes: Votes, findings: Findings, can_learn: bool) -
         verdicts = opinions.verdicts_as_if_unaudited(dataset, teaching=True)
         for verdict, weight in JUDGE_WEIGHTS.items():
             cause = f"the model that was asked {'is unsure' if verdict == opinions.UNSURE else verdict}"
-            yield Clue(cause, 1.0 * verdicts.where(partial(eq, verdict)), weight=weight, spread=0.8)
+            yield Clue(cause, verdicts.numbers(partial(eq, verdict)), weight=weight, spread=0.8)
     if task_of(dataset).candidates == 2:
         yield from _of_pairs(dataset)
         yield from _of_models(dataset, votes)
@@ -54,7 +54,7 @@ def _of_findings(dataset: Dataset, findings: Findings) -> Iterator[Clue]:
             flagged = dataset.items.mask(reading.item_id for reading in found.readings)
             # The checks that an answer overrules are those that doubt the label. The others are about something else.
             weight = 0.5 if found.settled_by == "an answer" else 0
-            yield Clue(f"it is flagged as {found.reason}", 1.0 * flagged, weight=weight, spread=0.5)
+            yield Clue(f"it is flagged as {found.reason}", flagged.astype(float), weight=weight, spread=0.5)
 
 
 def _of_pairs(dataset: Dataset) -> Iterator[Clue]:
@@ -66,17 +66,17 @@ def _of_pairs(dataset: Dataset) -> Iterator[Clue]:
     yield Clue("the source's judge contradicted itself", no_side * inconsistent, weight=1.0, spread=0.5)
     yield Clue("the source calls unlike answers equal", no_side * np.abs(b_is_longer), spread=0.3)
     # The preference model knows what length is worth to this source.
-    yield Clue("the shorter answer is preferred", side * b_is_longer, weight=0.3 if scores is None else 0, spread=0.15)
+    yield Clue("the shorter answer is preferred", side * b_is_longer, weight=0.3 if scores is None else 0, spread=0.08)
     if scores is None:
         return
     lead = scores["a_leads"].astype(float)
-    yield Clue(MODEL, (np.mean(lead * side, where=side != 0) - lead * side) * (side != 0), weight=0.4, spread=0.15)
-    yield Clue(MODEL, no_side * np.abs(lead), weight=0.2, spread=0.15)
+    yield Clue(MODEL, (np.mean(lead * side, where=side != 0) - lead * side) * (side != 0), weight=0.4, spread=0.08)
+    yield Clue(MODEL, no_side * np.abs(lead), weight=0.2, spread=0.08)
     # Within its origin, since some sources make every pair by a small edit.
     likeness = _standard(_within(items.origins, scores["likeness"].astype(float))) * (side != 0)
-    yield Clue("the answers are much alike", likeness, weight=0.2, spread=0.15)
+    yield Clue("the answers are much alike", likeness, weight=0.2, spread=0.08)
     answers = np.unique([scores["a"], scores["b"]], return_inverse=True)[1].reshape(2, -1)
-    yield Clue("people overruled the source on one of these answers", np.array([side, -side]), answers, spread=0.5)
+    yield Clue("people overruled the source on one of these answers", np.array([side, -side]), answers, spread=0.7)
 
 
 def _of_models(dataset: Dataset, votes: Votes) -> Iterator[Clue]:
@@ -124,7 +124,7 @@ def _of_groups(dataset: Dataset) -> Iterator[Clue]:
     if task.candidates:
         yield Clue("its length", _standard(np.log1p(np.add(*items.lengths))), spread=0.1)
         prompts = np.unique(items.integers("prompt"), return_inverse=True)[1]
-        yield Clue("people often overrule the source on this prompt", ones, prompts, spread=0.4)
+        yield Clue("people often overrule the source on this prompt", ones, prompts, spread=0.5)
     if task.candidates != 2:
         for question in task.closed_questions:
             said = items.labels.map(methodcaller("get", question)).map(comparable).map(repr)

@@ -28,7 +28,7 @@ def sides(dataset: Dataset) -> NDArray[np.float64]:
 
 
 def is_due(dataset: Dataset) -> bool:
-    return not _is_stored(dataset) and np.count_nonzero(_teaching_sides(dataset)) >= FEWEST_PAIRS
+    return not _is_stored(dataset) and int(np.count_nonzero(_teaching_sides(dataset))) >= FEWEST_PAIRS
 
 
 def read_scores(dataset: Dataset) -> NDArray[Any] | None:

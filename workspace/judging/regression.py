@@ -67,12 +67,12 @@ class _Block:
         return (self._values * weights[self._columns]).sum(axis=0)
 
     def sums(self, by_item: Numbers, power: int = 1) -> Numbers:
-        return np.bincount(self._columns.ravel(), (self._values**power * by_item).ravel(), len(self.codes))
+        return np.bincount(self._columns.ravel(), (self._values**power * by_item).ravel()).astype(float)
 
     def spread_shown(self, wrong: Numbers, chance: Numbers, rivals: int) -> float:
         """How large its weights must be, by what its score test shows beyond the luckiest of so many rivals."""
         scores, information = self.sums(wrong - chance), self.sums(chance * (1 - chance), power=2)
-        size, luck = float(information @ information), math.log(rivals) + 1
+        size, luck = float(information @ information), 2 * math.log(rivals) + 1
         by_chance = information.sum() + math.sqrt(size * luck) + information.max() * luck
         return min(math.sqrt(max(scores @ scores - by_chance, 0) / max(size, 1e-12)), WIDEST_SPREAD)
 

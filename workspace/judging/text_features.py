@@ -21,7 +21,7 @@ STYLE_WEIGHT, IDENTITY_WEIGHT = 0.1, 0.5
 
 _BYTES = np.arange(256)
 _IS_LETTER = np.array([byte >= 0x80 or chr(byte).isalnum() for byte in range(256)])
-_IS_SPACE = _BYTES <= ord(" ")
+_IS_SPACE = np.arange(256) <= ord(" ")
 # Chinese and Japanese have no spaces, so each character of three bytes or more starts a word.
 _STARTS_A_WORD = (_BYTES >= 0xE0) | ~_IS_LETTER
 _MARK = np.array([next((n for n, mark in enumerate(MARKS) if byte in mark), len(MARKS)) for byte in range(256)])
@@ -33,7 +33,7 @@ def identities(texts: Sequence[str]) -> NDArray[np.uint64]:
     return np.array([xxhash.xxh3_64_intdigest(text.encode(errors="replace")) for text in texts], np.uint64)
 
 
-def words(texts: Sequence[str]) -> tuple[sparse.csr_array, NDArray[np.float64]]:
+def words(texts: Sequence[str]) -> tuple[sparse.csr_array, NDArray[np.intp]]:
     """Which words and pairs of words each text has, as a vector of length 1, and its counts of each of MARKS."""
     encoded = [text.lower().encode(errors="replace") for text in texts]
     data = np.frombuffer(b" " + b" ".join(encoded) + b" ", np.uint8)
@@ -55,7 +55,7 @@ def words(texts: Sequence[str]) -> tuple[sparse.csr_array, NDArray[np.float64]]:
     return sparse.csr_array((values, (cells % HASHED).astype(np.int32), bounds), (len(texts), WIDTH)), marks[:, :-1]
 
 
-def traits(texts: Sequence[str], found: sparse.csr_array, marks: NDArray[np.float64]) -> sparse.csr_array:
+def traits(texts: Sequence[str], found: sparse.csr_array, marks: NDArray[np.intp]) -> sparse.csr_array:
     """Each text's style, and a column of its own, so that an answer which recurs is known again."""
     lengths, distinct = np.array([len(text) for text in texts]), np.diff(found.indptr)
     is_finished = [text.rstrip().endswith(ENDINGS) for text in texts]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from workspace.model import Mask, Positions
 from workspace.signals.stored import NOT_COVERED
-from workspace.statistics.intervals import FEWEST, Estimate, effective_size, exact_high, share
+from workspace.statistics.intervals import FEWEST, Estimate, effective_size, exact_high
 from workspace.statistics.slips import RIGHT, UNDECIDED, WRONG, Numbers, SlipModel
 
 # Up to this share of a set may be in strata with no answer. The interval then allows for their being all right or all
@@ -113,12 +113,12 @@ class Tally:
         if self.slips:
             low, high = self.slips.low(size, EACH_TAIL), self.slips.high(size, EACH_TAIL)
         else:
-            _, low, high = share(self.rate * size, size)
+            low, high = 1 - exact_high(1 - self.rate, size, EACH_TAIL), exact_high(self.rate, size, EACH_TAIL)
         low *= 1 - self.unseen
         return Estimate(self.rate, min(low, self._among_unread(low)), self._at_worst(high))
 
     def high(self, doubt: float, growth: float = 1) -> float:
-        """The rate that the true one exceeds with a chance of at most `doubt`, were the audit `growth` times as large."""
+        """What the true rate exceeds with a chance of at most `doubt`, were the audit `growth` times as large."""
         if not self.is_enough:
             return 1.0
         size = self._telling(self._size * growth)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[np.float64]
 
-RATES = np.linspace(0, 1, 2001).clip(1e-9, 1 - 1e-9)
-SLIPS = np.linspace(0, 0.4, 81).clip(1e-9)
+RATES = np.linspace(0, 1, 1001).clip(1e-9, 1 - 1e-9)
+SLIPS = np.linspace(0, 0.4, 41).clip(1e-9)
 # What the lead decided, which is taken to be true.
 UNDECIDED, RIGHT, WRONG = 0, 1, 2
 # A likelihood ratio promises too much when errors are few. With this much of an item more, it matches the exact bound.
