@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
+import pandas as pd
 import pytest
 import xxhash
 from hypothesis import given
@@ -14,10 +15,12 @@ from openai.types.chat.completion_create_params import CompletionCreateParamsBas
 
 from harness import servers
 from harness.inputs import encoded, mix_row, scene, write_mix
-from tests.support import answer, exported, http_server, items, ratings, reasons, run, visit_rows, write_csv
+from tests.support import answer, dataset, exported, http_server, items, ratings, reasons, run, visit_rows, write_csv
 from workspace import api
 from workspace.enrich import judge_model
 from workspace.enrich.budget import FAR_ABOVE, Budget, Plan, Usage
+from workspace.judging import opinions
+from workspace.signals.stored import read_audit
 
 KEY = "key-that-must-stay-secret"
 
@@ -128,6 +131,60 @@ def test_an_audit_stays_blind_and_the_report_scores_the_model(model, site, name)
         api.suggest(name, "judge", confirm=lambda plan: True)
     assert sum(not record["suggestions"] for record in site.records(name)) == 4
     assert api.report(name)["models_agree_with_people"]["judge"]["rate"] == 0.9
+
+
+def prompts_in(requests):
+    return list(dict.fromkeys(shown(request)["prompt"] for request in requests))
+
+
+def test_a_limit_takes_the_audit_and_then_the_items_nearest_the_cut(model):
+    rows = [mix_row(encoded(scene(n)), str(n), "True.", "False.") for n in range(40)]
+    api.push("vision-mix", write_mix(Path("a.parquet"), rows), name="mix", vectors=False)
+    prompts = {item.id: item.prompt for item in items("mix")}
+    api.add_signals("mix", pd.DataFrame({"item_id": prompts.keys(), "margin": range(40, 0, -1)}), on="item_id")
+    api.audit("mix", 3)
+    drawn = {prompts[item_id] for item_id in read_audit(dataset("mix"))}
+    with model(prefers_truth) as requests:
+        suggest(limit=10, keep=0.5, concurrency=1)
+        asked = prompts_in(requests)
+        assert (set(asked[:6]), len(asked)) == (drawn, 10)
+        assert all(abs(int(prompt) - 19.5) < 5 for prompt in asked[6:])
+        assert suggest(limit=10, confirm=lambda plan: False).plan.requests == 0
+        assert suggest(limit=12).plan.requests == 4
+
+        # An audit item stands for unread ones, so it must not be ranked by a verdict that they lack.
+        table, far = api.table("mix"), [int(prompt) for prompt in drawn if int(prompt) < 10 or int(prompt) > 35]
+        as_if_unread = opinions.verdicts_as_if_unaudited(dataset("mix"))
+        assert {(table["judge-verdict"][position], as_if_unread[position]) for position in far} == {("agrees", None)}
+        suggest()
+        assert set(opinions.verdicts_as_if_unaudited(dataset("mix")).to_list()) == {"agrees"}
+
+
+def test_a_verdict_is_a_signal_and_only_the_lead_sees_the_reasoning(model, site, name):
+    def reasoned(request):
+        preference = "a" if shown(request)["answer-a"] == "True." or shown(request)["prompt"] == "Flips" else "b"
+        return completion({"reasoning": f"<i>Because</i> of {shown(request)['prompt']}.", "preference": preference})
+
+    push_pairs(name, "Right", "Flips", "Wrong")
+    with model(reasoned):
+        api.suggest(name, "judge", confirm=lambda plan: True)
+    table, wrong = api.table(name), items(name)[-1]
+    assert list(table["judge-verdict"]) == ["agrees", "unsure", "disagrees"]
+    assert (table.risk.is_monotonic_increasing, table.risk.is_unique) == (True, True)
+    assert table["judge-reasoning"][2] == "<i>Because</i> of Wrong."
+    assert [row["item_id"] for row in exported(name, where="judge-verdict=disagrees")[0]] == [wrong.id]
+    assert [row["detail"].partition(": ")[2] for row in exported(name, keep=2)[1]] == [
+        "the model that was asked disagrees"
+    ]
+
+    escaped = "&lt;i&gt;Because&lt;/i&gt; of Wrong."
+    api.report(name, "page.html")
+    assert escaped in Path("page.html").read_text()
+    answer(name, [(wrong.id, person, {"preference": label}) for person, label in enumerate("ab")])
+    api.review(name)
+    assert "of Wrong." in str(site.records(f"{name}-review"))
+    assert "<i>" not in str(site.records(f"{name}-review"))
+    assert "Because" not in str(site.records(name)) + str(exported(name, format="argilla"))
 
 
 def test_it_resumes_without_paying_twice_and_never_keeps_the_key(model, home, monkeypatch):

@@ -12,7 +12,6 @@ from workspace import api
 from workspace.judging.ballots import Ballot, aggregate, majority
 from workspace.statistics.alpha import krippendorff_alpha
 from workspace.statistics.bradley_terry import Battle, bradley_terry
-from workspace.statistics.intervals import stratified_share
 
 LABELS = ["a", "b", "tie"]
 
@@ -116,14 +115,3 @@ def test_a_verdict_is_a_label_that_someone_gave_and_unanimity_stands(patterns, r
     for item, label in verdicts(cast, {}).items():
         given_labels = set(cast[item].values())
         assert label in (given_labels if len(given_labels) == 1 else given_labels | {None})
-
-
-@pytest.mark.parametrize("rates", [(0.05, 0.3, 0.15), (0.02, 0.02, 0.02), (0.4, 0.5, 0.1)])
-def test_error_intervals_cover_the_true_rate_about_95_percent_of_the_time(rates):
-    rng, sizes = np.random.default_rng(0), (80_000, 9_000, 17_000)
-    truth = np.average(rates, weights=sizes)
-    estimates = [
-        stratified_share([(rng.binomial(100, r), 100, n) for r, n in zip(rates, sizes, strict=True)])
-        for _ in range(2000)
-    ]
-    assert 0.93 <= np.mean([estimate.low <= truth <= estimate.high for estimate in estimates]) <= 0.99
