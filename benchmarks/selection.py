@@ -74,7 +74,15 @@ def best_half(quality: NDArray[np.float64], strata: NDArray[np.int64]) -> Mask:
     return kept
 
 
-def measure(label: str, dataset: Dataset, pairs: list[Pair], groups: NDArray[np.uint64] | None) -> None:
+def by_rows(dataset: Dataset, rows: list[Pair], quality: NDArray[np.float64]) -> float:
+    """The ratio of errors, with length held, where a pair that the source repeats counts each time."""
+    positions, wrong = dataset.rows.item_ids.codes, np.array([row.is_wrong for row in rows])
+    lengths = np.sign([len(row.chosen) - len(row.rejected) for row in rows])
+    return wrong[best_half(quality[positions], lengths)].mean() / wrong.mean()
+
+
+def measure(label: str, dataset: Dataset, rows: list[Pair], groups: NDArray[np.uint64] | None) -> None:
+    pairs = [rows[row] for row in dataset.items.first_rows]
     preference.fit(dataset, silent, groups)
     wrong = np.array([pair.is_wrong for pair in pairs])
     print(f"{label}: {len(pairs):,} pairs, {wrong.mean():.1%} wrong")
@@ -86,6 +94,9 @@ def measure(label: str, dataset: Dataset, pairs: list[Pair], groups: NDArray[np.
         print(f"  {answers:3} answers: {ratios.mean():.3f} ({spread}); mean risk less error {biases.mean():+.3f}")
     selection = Selection(Pool(fates_with(dataset, [])))
     lengths, quality = selection.lengths, cleanlab(pairs, groups)
+    scores = {"ours": -selection.pool.fates.forecast.chances, "cleanlab, length held": quality}
+    for name, score in scores.items():
+        print(f"  {name}, over all {len(rows):,} rows: {by_rows(dataset, rows, score):.3f}")
     halves = {
         "all": np.ones(len(pairs), bool),
         "ours": selection.kept(len(pairs) // 2),
@@ -100,10 +111,10 @@ def measure(label: str, dataset: Dataset, pairs: list[Pair], groups: NDArray[np.
 def main(data: Path, names: list[str]) -> None:
     with tempfile.TemporaryDirectory() as home:
         for name in names or SETS:
-            dataset, pairs = push(name, SETS[name](data / name), Path(home))
-            measure(name, dataset, pairs, None)
+            dataset, pairs = push(name, rows := SETS[name](data / name), Path(home))
+            measure(name, dataset, rows, None)
             openings = identities([pair.prompt.partition("\n\n")[0] for pair in pairs])
-            measure(f"{name}, folds split by prompt", dataset, pairs, openings)
+            measure(f"{name}, folds split by prompt", dataset, rows, openings)
 
 
 if __name__ == "__main__":

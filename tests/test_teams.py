@@ -192,6 +192,32 @@ def test_an_audit_is_seeded_blind_and_grows_without_redrawing(either, name):
     assert (len(blind()), small.keys() < blind().keys()) == (10, True)
 
 
+@pytest.mark.parametrize("overlap", [1, 2])
+def test_a_lone_disagreement_in_the_audit_goes_to_exactly_one_more_person(site, name, overlap):
+    site.push("vision-mix", mix_file(6), name=name, overlap=overlap)
+    api.audit(name, 2)
+    sample, source = read_audit(dataset(name)), {item.id: item for item in items(name)}
+    doubted, changed = sorted(sample)[:2]
+    outside = min(source.keys() - sample.keys())
+    *team, second, third = site.annotators(name, overlap + 2)
+    for person in team:
+        for record in person.page():
+            item = source[record["external_id"]]
+            objects = person is team[0] and item.id in (doubted, changed, outside)
+            reply = person.answer(record, {"preference": other_side(item)} if objects else item.labels)
+            if objects and item.id == changed:
+                values = {"preference": {"value": item.labels["preference"]}}
+                correction = f"/responses/{reply.json()['id']}", {"status": "submitted", "values": values}
+    assert api.status(name)[0].completed == 4
+    team[0].http.put(correction[0], json=correction[1]).raise_for_status()
+    (record,) = second.page()
+    assert (record["external_id"], record["suggestions"], record["responses"]) == (doubted, [], [])
+    assert team[0].page() == third.page() == []
+    second.answer(record, source[doubted].labels).raise_for_status()
+    assert (api.status(name)[0].completed, third.page()) == (6, [])
+    assert "allow for that" in api.report(name)["audit"]["meaning"]
+
+
 def test_only_the_random_sample_enters_the_error_rate():
     rows = [row | {"image": {"bytes": None, "path": "x"}} if row["id"] % 10 < 2 else row for row in mix_rows(600)]
     api.push("vision-mix", write_mix(Path("a.parquet"), rows), vectors=False)
@@ -222,7 +248,11 @@ def test_only_the_random_sample_enters_the_error_rate():
         [(item.id, 0, {"preference": "both-bad"}) for item in items("vision-mix") if item.id not in sample][:100],
     )
     report = api.report("vision-mix")
-    assert [report["error_rates"][origin] for origin in ORIGINS] == [rates[origin] for origin in ORIGINS]
+    for origin in ORIGINS:
+        now, then = report["error_rates"][origin], rates[origin]
+        # The rows that are left may be cleaner for it, so the interval reaches lower.
+        assert now == then | {"after": then["after"] | {"low": now["after"]["low"]}}
+        assert now["after"]["low"] <= then["after"]["low"]
     assert (report["suggestions_accepted"]["shown"]["rate"], report["suggestions_accepted"]["hidden"]["of"]) == (0, 300)
     assert (
         f"{rates[ORIGINS[1]]['after']['rate']:.1%}" in (api.export("vision-mix", "out").path / "README.md").read_text()

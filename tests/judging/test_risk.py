@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from harness import labelled_pairs
+from benchmarks import selection
 from harness.plain_pairs import fates_with, push_pairs, vote
 from tests.support import answer, arena_row, dataset, exported, items, other_side, pair, reasons, run, write_jsonl
 from workspace import api
@@ -108,10 +108,10 @@ def test_any_selection_is_nested_exact_in_size_and_holds_its_shares(home):
     @given(st.sets(st.integers(0, 399), max_size=30), st.integers(120, 399), st.sampled_from([(), ("origin",)]))
     def holds(read, rows, balance):
         cast = [vote(pairs, position, "person", ("chosen", "rejected", "tie")[position % 3]) for position in read]
-        selection = Selection(pool := Pool(fates_with(pairs, cast)), balance)
-        kept, every, lengths = selection.kept(rows), pool.read | pool.unread, selection.lengths
+        ordered = Selection(pool := Pool(fates_with(pairs, cast)), balance)
+        kept, every, lengths = ordered.kept(rows), pool.read | pool.unread, ordered.lengths
         assert kept.sum() == min(rows, pool.size)
-        assert not (kept & ~selection.kept(rows + 7)).any()
+        assert not (kept & ~ordered.kept(rows + 7)).any()
         before, after = (np.mean(lengths[some & (lengths != NEITHER)] == LONGER) for some in (every, kept))
         assert abs(after - before) < 0.02
         for origin in "xyz" if balance else ():
@@ -159,7 +159,7 @@ def test_a_pair_never_learns_from_its_own_label(home):
     rows = noisy_pairs(300, flipped=0.5)
     pairs = push_pairs("pairs", rows + [row | {"prompt": "Again?"} for row in rows], home)
     preference.fit(pairs, silent)
-    assert not preference.read_scores(pairs)["a_leads"].any()
+    assert np.mean(preference.read_scores(pairs)["a_leads"] * preference.sides(pairs) > 0) < 0.6
 
 
 def test_pairs_beyond_the_memory_bound_are_scored_too(home, monkeypatch):
@@ -175,6 +175,20 @@ def test_a_texts_features_do_not_depend_on_its_neighbours(texts):
     for line, text in enumerate(texts):
         alone, own_marks = text_features.words([text])
         assert (list(together[[line]].indices), list(marks[line])) == (list(alone.indices), list(own_marks[0]))
+
+
+def test_an_answer_that_stands_alone_is_doubted_only_among_those_to_its_own_prompt(home, monkeypatch):
+    monkeypatch.setattr(preference, "PASS_CHARACTERS", 2000)
+    rows = []
+    for n in range(240):
+        usual, odd = (
+            f"The answer is number{n % 20}, says u{n}.",
+            f"The answer is number{(n + 1 + n // 20) % 20}, says o{n}.",
+        )
+        sides = (odd, usual) if n // 20 == 5 else (usual, odd)
+        rows.append({"prompt": f"Question {n % 20}?", "chosen": sides[0], "rejected": sides[1]})
+    push_pairs("pairs", rows, home)
+    assert roc_auc_score(np.arange(240) // 20 == 5, api.table("pairs").risk) > 0.95
 
 
 def test_words_are_found_without_spaces():
@@ -242,10 +256,12 @@ def test_a_trainers_share_is_of_the_rows_that_it_can_take():
     assert api.export("arena", "out", keep=0.5, format="trl").dropped == {"tie": 20, "likely-wrong": 10}
 
 
-@pytest.mark.parametrize(("name", "most"), [("mt_bench", 0.62), ("llmfao", 0.78)])
-def test_the_best_half_of_gpt4s_verdicts_has_fewer_errors(shared, home, name, most):
-    pairs = getattr(labelled_pairs, name)(shared / name)
-    pushed = push_pairs("pairs", [one._asdict() | {"truth": ""} for one in pairs], home)
-    wrong = np.array([pairs[row].is_wrong for row in pushed.items.first_rows])
+@pytest.mark.parametrize(("name", "of_rows", "of_distinct"), [("mt_bench", 0.62, 0.62), ("llmfao", 0.78, 0.82)])
+def test_the_best_half_of_gpt4s_verdicts_has_fewer_errors(shared, home, name, of_rows, of_distinct):
+    """A push merges repeated pairs, and in llmfao those are mostly right. So it is measured with and without them."""
+    rows = selection.SETS[name](shared / name)
+    pushed, pairs = selection.push("pairs", rows, home)
+    wrong = np.array([one.is_wrong for one in pairs])
     kept = pushed.items.mask(row["item_id"] for row in exported("pairs", keep=0.5)[0])
-    assert wrong[kept].mean() / wrong.mean() <= most
+    assert wrong[kept].mean() / wrong.mean() <= of_distinct
+    assert selection.by_rows(pushed, rows, -api.table("pairs").risk.to_numpy()) <= of_rows

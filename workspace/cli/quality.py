@@ -80,6 +80,12 @@ def audit(name: str, size: int, seed: int) -> None:
     result = api.audit(name, size, seed=seed, progress=progress)
     say_table(["origin", "drawn"], result.by_origin.items())
     say("They are served first, without label suggestions. Annotators who have the page open should reload it.")
+    if result.asks_again:
+        say(
+            "Where a lone answer disagrees with the source, the record stays pending until someone else answers it too."
+        )
+    else:
+        say("That server asks nobody a second time. To measure annotators' own slips, push with --overlap 2.")
     if result.already_answered:
         say(f"{result.already_answered:,} had been answered with suggestions showing. They count only before cleaning.")
     say_next("report", name, purpose="once they are answered")

@@ -19,6 +19,8 @@ from workspace.sync.refresh import refresh
 class AuditResult:
     by_origin: dict[str, int]
     already_answered: int
+    # Whether a disagreement is put to a second person, which only our own server can do.
+    asks_again: bool
 
 
 def audit(name: str, size: int, *, seed: int = 0, home: HomePath = None, progress: Progress = silent) -> AuditResult:
@@ -46,7 +48,7 @@ def draw_sample(dataset: Dataset, size: int, seed: int, eligible: Mask, answered
         sample[item_id] = Draw(position, was_answered)
     save_audit(dataset, sample, eligible)
     by_origin = {origin: len(ids) for origin, ids in drawn.items()}
-    return AuditResult(by_origin, sum(draw.answered_before for draw in sample.values()))
+    return AuditResult(by_origin, sum(draw.answered_before for draw in sample.values()), not dataset.is_remote)
 
 
 def _draw(dataset: Dataset, size: int, seed: int, eligible: Mask) -> dict[str, list[str]]:

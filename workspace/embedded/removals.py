@@ -34,7 +34,7 @@ def withdraw(db: sqlite3.Connection, dataset_id: str | None, item_ids: Collectio
         with transaction(db):
             for record_id in bulk.record_ids(db, dataset_id, some).values():
                 db.execute("DELETE FROM ws_withdrawn WHERE n = ?", [_key(db, record_id)])
-                _update_status(db, record_id)
+                update_status(db, record_id)
     kept = closed.intersection(item_ids)
     for some in in_turns(db, list(set(item_ids) - closed)):
         # In one transaction, so that no answer can arrive between looking and deleting.
@@ -44,7 +44,7 @@ def withdraw(db: sqlite3.Connection, dataset_id: str | None, item_ids: Collectio
             remove(db, dataset_id, list(records.keys() - answered))
             for item_id in answered:
                 db.execute("INSERT INTO ws_withdrawn VALUES (?)", [_key(db, records[item_id])])
-                _update_status(db, records[item_id])
+                update_status(db, records[item_id])
         kept |= answered
     return kept
 
@@ -57,6 +57,6 @@ def _is_answered(db: sqlite3.Connection, record_id: str) -> bool:
     return bool(scalar(db, "SELECT 1 FROM responses WHERE record_id = ?", record_id))
 
 
-def _update_status(db: sqlite3.Connection, record_id: str) -> None:
+def update_status(db: sqlite3.Connection, record_id: str) -> None:
     query = "UPDATE records SET status = (SELECT due FROM ws_due_status WHERE record_id = ?1) WHERE id = ?1"
     db.execute(query, [record_id])

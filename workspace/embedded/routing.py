@@ -2,7 +2,8 @@
 
 A record has as many places as the dataset's overlap. A place is taken by a submitted answer, by an assignment, or by
 a hold: every record sent to a person's queue is held for them for as long as they keep working. An open page also
-checks in, to say what is on its screen. Neither waiting nor an assignment takes that away.
+checks in, to say what is on its screen. Neither waiting nor an assignment takes that away. An audit record on which
+a lone answer disagrees with the source has one more place.
 
 The UI pages by offset, and the offset that it asks for is the number of records that it has fetched and not yet
 answered. So a person's queue is the records that they hold, in the order sent, followed by the free ones.
@@ -170,7 +171,11 @@ class _Places:
 
     def _has_place(self, keys: Keys, *takers: Keys) -> NDArray[np.bool_]:
         records, counts = np.unique(np.concatenate(takers), return_counts=True)
-        return ~among(keys, records[counts >= self._overlap])
+        full, one_over = records[counts >= self._overlap], records[counts > self._overlap]
+        if self._overlap > 1:  # at 1, a pending record's answer is not counted among its takers
+            doubted = self._select(f"SELECT n FROM ws_doubted WHERE {_LISTED}", only(full, keys))
+            full = np.concatenate([without(full, doubted), one_over])
+        return ~among(keys, full)
 
     def _select(self, query: str, keys: Keys | None = None, patience: float = 0) -> Keys:
         return parse(self._run(f"SELECT group_concat(n) FROM ({query})", keys, patience).fetchone()[0] or "")

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 
-from workspace.embedded import accounts, bulk, index, removals
+from workspace.embedded import accounts, bulk, index, removals, second_opinions
 from workspace.embedded.database import connect, in_turns, insert, now, scalar, transaction, update
 from workspace.home import Home
 from workspace.home.manifest import Location
-from workspace.model import Json, Record, Response, Schema, changed_parts
+from workspace.model import Json, Labels, Record, Response, Schema, changed_parts
 from workspace.model.argilla import PART_KEYS
 
 TABLES = {
@@ -158,6 +158,10 @@ class LocalStore:
         for some in in_turns(self.db, [changes[start : start + 10] for start in range(0, len(changes), 10)]):
             with transaction(self.db):
                 self.db.executemany("UPDATE ws_records SET rank = ? WHERE record_id = ?", (c for s in some for c in s))
+
+    def expect(self, labels: Mapping[str, Labels]) -> None:
+        """Have these audit items answered once more, where a lone answer disagrees with their labels."""
+        second_opinions.expect(self.db, self._id, labels)
 
     def delete(self) -> None:
         """In many short transactions, so that people working on other datasets are not held up."""

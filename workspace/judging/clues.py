@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from workspace.home.dataset import Dataset
 from workspace.home.parts import read_table
+from workspace.home.tables import NO_ITEM
 from workspace.judging import opinions, preference
 from workspace.judging.conditions import as_number
 from workspace.judging.findings import Findings
@@ -24,6 +25,8 @@ from workspace.model.votes import SIDES, comparable
 from workspace.tasks import task_of
 
 MODEL = "a model of the source's other labels doubts this one"
+CONSENSUS = "the other answers to this prompt are more like the one that lost"
+PEERS_FOR_HALF_WEIGHT = 10
 MOST_TERMS = 200  # a key with more values than this is free text, or an id
 ROWS_TO_TELL_A_NUMBER = 20
 # A column of such a name, if it is mostly positive, says how sure someone is of the source's label.
@@ -65,18 +68,33 @@ def _of_pairs(dataset: Dataset) -> Iterator[Clue]:
     yield Clue("the source prefers neither answer", no_side, weight=0.5, spread=0.5)
     yield Clue("the source's judge contradicted itself", no_side * inconsistent, weight=1.0, spread=0.5)
     yield Clue("the source calls unlike answers equal", no_side * np.abs(b_is_longer), spread=0.3)
+    yield Clue("no other row says the same", np.log(_rows_that_agree(dataset)), weight=-0.5, spread=0.3)
     # The preference model knows what length is worth to this source.
     yield Clue("the shorter answer is preferred", side * b_is_longer, weight=0.3 if scores is None else 0, spread=0.08)
     if scores is None:
         return
     lead = scores["a_leads"].astype(float)
-    yield Clue(MODEL, (np.mean(lead * side, where=side != 0) - lead * side) * (side != 0), weight=0.4, spread=0.08)
+    yield Clue(MODEL, (np.mean(lead * side, where=side != 0) - lead * side) * (side != 0), weight=0.25, spread=0.08)
     yield Clue(MODEL, no_side * np.abs(lead), weight=0.2, spread=0.08)
+    agrees, has_peers = scores["a_agrees"] * side, (scores["peers"] > 0) & (side != 0)
+    sureness = scores["peers"] / (scores["peers"] + PEERS_FOR_HALF_WEIGHT)
+    # A source that on the whole prefers the unusual answer is taken to mean it.
+    weight = -1.0 if agrees.sum() > 0 else 0
+    yield Clue(CONSENSUS, sureness * _standard(np.where(has_peers, agrees, np.nan)), weight=weight, spread=0.2)
     # Within its origin, since some sources make every pair by a small edit.
     likeness = _standard(_within(items.origins, scores["likeness"].astype(float))) * (side != 0)
     yield Clue("the answers are much alike", likeness, weight=0.2, spread=0.08)
     answers = np.unique([scores["a"], scores["b"]], return_inverse=True)[1].reshape(2, -1)
     yield Clue("people overruled the source on one of these answers", np.array([side, -side]), answers, spread=0.7)
+
+
+def _rows_that_agree(dataset: Dataset) -> Numbers:
+    """How many of each item's rows give it its label, less those that give another. At least 1."""
+    rows, items = dataset.rows, dataset.items
+    live = np.flatnonzero((rows.item_ids.codes != NO_ITEM) & ~rows.withdrawn)
+    positions = rows.item_ids.codes[live]
+    both = rows.labels.take(live).beside(items.labels.take(positions))
+    return np.maximum(np.bincount(positions, both.numbers(lambda pair: 1 if eq(*pair) else -1), len(items)), 1.0)
 
 
 def _of_models(dataset: Dataset, votes: Votes) -> Iterator[Clue]:

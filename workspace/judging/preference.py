@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from workspace.home.database import SignalVersion
 from workspace.home.dataset import Dataset
-from workspace.model import Mask, Progress
+from workspace.home.parts import read_table
+from workspace.model import Column, Mask, Positions, Progress
 from workspace.model.basics import counting
 from workspace.model.votes import preferred_side
 from workspace.signals.stored import PREFERENCE_SCORES
@@ -17,6 +18,7 @@ from workspace.tasks import task_of
 VERSION = 1
 FEWEST_PAIRS = 50
 BATCH_CHARACTERS = 1_000_000
+PASS_CHARACTERS = 3_000_000
 STAGE = "Learning the source's preferences"
 
 
@@ -53,7 +55,37 @@ def fit(dataset: Dataset, progress: Progress, groups: NDArray[np.uint64] | None 
     model.learn(_answers(dataset, model.training, progress, STAGE), groups)
     others = ~model.training & ~dataset.items.withdrawn
     model.score(_answers(dataset, others, progress, "Scoring the other pairs"), np.flatnonzero(others))
+    _add_consensus(dataset, model.scores, progress)
     dataset.signals.replace({PREFERENCE_SCORES: (_version(dataset), [])}, {PREFERENCE_SCORES: model.scores})
+
+
+def _add_consensus(dataset: Dataset, scores: NDArray[Any], progress: Progress) -> None:
+    """Whole prompts at a time, a bounded amount of text in each pass. A prompt is its text and its pictures."""
+    from workspace.judging.consensus import agreement
+
+    items = dataset.items
+    live = np.flatnonzero(~items.withdrawn)
+    asked = zip(items.integers("prompt")[live].tolist(), _pictures(dataset, live), strict=True)
+    prompts = Column.of(asked).codes
+    has_peers = np.bincount(prompts)[prompts] > 1
+    live, prompts = live[has_peers], prompts[has_peers]
+    order = np.argsort(prompts, kind="stable")
+    ends = np.cumsum(np.add(*items.lengths)[live[order]] + 100)
+    # A prompt goes in the pass in which it starts, unless it alone has more text than a pass takes.
+    starts = np.concatenate([[0], ends])[np.searchsorted(prompts[order], prompts[order])]
+    passes = np.empty(len(live), np.int64)
+    passes[order] = starts // PASS_CHARACTERS + (ends - starts) // PASS_CHARACTERS
+    for number in np.unique(passes).tolist():
+        here = live[passes == number]
+        pairs = [item.answers for item in dataset.read_items(np.isin(np.arange(len(items)), here))]
+        scores["a_agrees"][here], scores["peers"][here] = agreement(pairs, prompts[passes == number].tolist())
+        progress("Comparing the answers to each prompt", int((passes <= number).sum()), len(live))
+
+
+def _pictures(dataset: Dataset, positions: Positions) -> list[int]:
+    """A hash of each item's pictures."""
+    cells = (cell for part in dataset.rows.parts for cell in read_table(part.items, ["pictures"])[0].to_pylist())
+    return np.array([hash(tuple(shas)) for shas in cells])[dataset.items.first_rows[positions]].tolist()
 
 
 def _teaching_sides(dataset: Dataset) -> NDArray[np.float64]:

@@ -1,6 +1,6 @@
 """Which of two answers the source would prefer, learned from its labels on other pairs.
 
-A ridge regression on the difference between the answers' features. No pair is scored by a fit that saw its label.
+A logistic regression on the difference between the answers' features. No pair is scored by a fit that saw its label.
 """
 
 from collections.abc import Iterable
@@ -8,19 +8,29 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import expit
 
 from workspace.judging import text_features
 
 Numbers = NDArray[np.float64]
 Weights = NDArray[np.float32]
 
-# For each pair: the log odds that the source prefers A, how alike the answers' words are, and a hash of each answer.
-SCORES = np.dtype([("a_leads", "f4"), ("likeness", "f4"), ("a", "u8"), ("b", "u8")])
+SCORES = np.dtype(
+    [
+        ("a_leads", "f4"),  # the log odds that the source prefers A
+        ("likeness", "f4"),  # of the two answers' words
+        ("a", "u8"),  # a hash of each answer
+        ("b", "u8"),
+        ("a_agrees", "f4"),  # see `consensus.agreement`
+        ("peers", "i4"),
+    ]
+)
 FOLDS = 5
 # A small set is split several ways and the scores are averaged, since there the luck of one split shows.
 REPEATS, MOST_PAIRS_TO_REPEAT = 4, 10_000
-PENALTY = 3.0
-ROUNDS = 25
+PENALTY = 0.5
+NEWTON_STEPS, ROUNDS = 4, 10
+FLATTEST = 0.02  # keeps a step from overshooting where a label is confidently mispredicted
 # Past this much text the model learns from a random share of the pairs, which bounds its memory.
 MOST_CHARACTERS = 60_000_000
 
@@ -46,7 +56,7 @@ class PreferenceModel:
         blocks.clear()
         sides, scores = self._sides[positions], self.scores[positions]
         held_out = _folds(scores["a"] + scores["b"] if groups is None else groups[positions])
-        weights = _ridge(matrix, sides, ~held_out)
+        weights = _logistic(matrix, sides, ~held_out)
         leads = ((matrix @ weights) * held_out).sum(axis=1) / held_out.sum(axis=1)
         scale = _to_log_odds(leads * sides)
         self.scores["a_leads"][positions] = scale * leads
@@ -76,29 +86,37 @@ def _folds(groups: NDArray[np.uint64]) -> NDArray[np.bool_]:
     return np.column_stack([split == fold for split in splits for fold in range(FOLDS)])
 
 
-def _ridge(matrix: sparse.csr_array, targets: Numbers, seen: NDArray[np.bool_]) -> Weights:
-    """Weights for each column of `seen`, by preconditioned conjugate gradients. All fits share each pass."""
+def _logistic(matrix: sparse.csr_array, sides: Numbers, seen: NDArray[np.bool_]) -> Weights:
+    """Weights for each column of `seen`, by Newton's method. All fits share each pass, where scikit-learn's would not."""
     squares = np.zeros(matrix.shape[1], np.float32)
     np.add.at(squares, matrix.indices, matrix.data**2)
     used = np.flatnonzero(squares)
     places = np.cumsum(squares > 0, dtype=np.int32) - 1
     narrow = sparse.csr_array((matrix.data, places[matrix.indices], matrix.indptr), (matrix.shape[0], len(used)))
-    diagonal = squares[used, None] + np.float32(PENALTY)
-
-    residual = narrow.T @ (seen * targets[:, None]).astype(np.float32)
-    weights, direction = np.zeros_like(residual), residual / diagonal
-    size = _dot(residual, direction)
-    for _ in range(ROUNDS):
-        change = narrow.T @ (seen * (narrow @ direction)) + PENALTY * direction
-        step = size / _dot(direction, change)
-        weights += step * direction
-        residual -= step * change
-        scaled = residual / diagonal
-        size, before = _dot(residual, scaled), size
-        direction = scaled + size / before * direction
+    weights, prefers_a = np.zeros((len(used), seen.shape[1]), np.float32), sides[:, None] > 0
+    for _ in range(NEWTON_STEPS):
+        chances = expit(narrow @ weights)
+        slope = narrow.T @ (seen * (prefers_a - chances)) - PENALTY * weights
+        curvature = seen * np.maximum(chances * (1 - chances), FLATTEST)
+        weights += _solve(narrow, curvature, slope, squares[used, None] * curvature.mean() + PENALTY)
     every = np.zeros((matrix.shape[1], seen.shape[1]), np.float32)
     every[used] = weights
     return every
+
+
+def _solve(matrix: sparse.csr_array, curvature: Weights, residual: Weights, diagonal: Weights) -> Weights:
+    """One Newton step, by preconditioned conjugate gradients."""
+    found, direction = np.zeros_like(residual), residual / diagonal
+    size = _dot(residual, direction)
+    for _ in range(ROUNDS):
+        change = matrix.T @ (curvature * (matrix @ direction)) + PENALTY * direction
+        step = size / _dot(direction, change)
+        found += step * direction
+        residual = residual - step * change
+        scaled = residual / diagonal
+        size, before = _dot(residual, scaled), size
+        direction = scaled + size / before * direction
+    return found
 
 
 def _dot(first: Weights, second: Weights) -> Weights:
@@ -110,5 +128,5 @@ def _to_log_odds(margins: Numbers) -> float:
     """The factor that makes held-out margins predict the labels best (Platt scaling). It is 0 if they say nothing."""
     if margins.mean() <= 2 * margins.std() / np.sqrt(len(margins)):
         return 0.0
-    factors = np.geomspace(0.05, 6, 60)
+    factors = np.geomspace(0.02, 3, 60)
     return float(min(factors, key=lambda factor: np.logaddexp(0, -factor * margins).sum()))

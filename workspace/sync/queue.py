@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from workspace.embedded.store import LocalStore
 from workspace.judging.fates import Fates
 from workspace.judging.findings import Found
-from workspace.model import Store
+from workspace.model import Labels, Store
 from workspace.model.votes import disagree
 from workspace.signals import edited
-from workspace.signals.stored import read_audit
+from workspace.signals.stored import Draw, read_audit
 from workspace.sync.battle_order import battle_ranks
+from workspace.tasks import task_of
 
 # Lower comes first. Likely errors lie between HALF_ANSWERED and 0, and everything else is 0.
 AUDIT, EDITED, FLAGGED, MODEL_DISAGREES, HALF_ANSWERED, DROPPED_ANYWAY = -4.0, -2.5, -2.0, -1.5, -1.0, 1.0
@@ -35,7 +37,20 @@ def rank_queue(fates: Fates, store: Store) -> None:
 
     ranks |= battle_ranks(fates)
     sample = read_audit(fates.dataset)
+    if isinstance(store, LocalStore):
+        store.expect(_labels_to_compare(fates, sample))
     store.rank(ranks | {item_id: AUDIT + draw.position / len(sample) for item_id, draw in sample.items()})
+
+
+def _labels_to_compare(fates: Fates, sample: dict[str, Draw]) -> dict[str, Labels]:
+    """The source's single labels and ratings, for the blind draws that the lead has not decided."""
+    items, closed = fates.dataset.items, task_of(fates.dataset).closed_questions
+    labels = {}
+    for item_id, draw in sample.items():
+        if item_id in items.position and not draw.answered_before and item_id not in fates.votes.finals:
+            source = items.labels[items.position[item_id]]
+            labels[item_id] = {q: source[q] for q in closed if isinstance(source.get(q), str | int)}
+    return labels
 
 
 def _rank_of_findings(findings: list[Found]) -> float:
