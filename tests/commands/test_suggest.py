@@ -17,9 +17,11 @@ from harness import servers
 from harness.inputs import encoded, mix_row, scene, write_mix
 from tests.support import answer, dataset, exported, http_server, items, ratings, reasons, run, visit_rows, write_csv
 from workspace import api
+from workspace.commands.opening import open_fates
 from workspace.enrich import judge_model
 from workspace.enrich.budget import FAR_ABOVE, Budget, Plan, Usage
 from workspace.judging import opinions
+from workspace.model import silent
 from workspace.signals.stored import read_audit
 
 KEY = "key-that-must-stay-secret"
@@ -142,7 +144,7 @@ def test_a_limit_takes_the_audit_and_then_the_items_nearest_the_cut(model):
     api.push("vision-mix", write_mix(Path("a.parquet"), rows), name="mix", vectors=False)
     prompts = {item.id: item.prompt for item in items("mix")}
     api.add_signals("mix", pd.DataFrame({"item_id": prompts.keys(), "margin": range(40, 0, -1)}), on="item_id")
-    api.audit("mix", 3)
+    api.audit("mix", 6)
     drawn = {prompts[item_id] for item_id in read_audit(dataset("mix"))}
     with model(prefers_truth) as requests:
         suggest(limit=10, keep=0.5, concurrency=1)
@@ -173,9 +175,7 @@ def test_a_verdict_is_a_signal_and_only_the_lead_sees_the_reasoning(model, site,
     assert (table.risk.is_monotonic_increasing, table.risk.is_unique) == (True, True)
     assert table["judge-reasoning"][2] == "<i>Because</i> of Wrong."
     assert [row["item_id"] for row in exported(name, where="judge-verdict=disagrees")[0]] == [wrong.id]
-    assert [row["detail"].partition(": ")[2] for row in exported(name, keep=2)[1]] == [
-        "the model that was asked disagrees"
-    ]
+    assert open_fates(name, None, silent)[0].forecast.causes[2] == "the model that was asked disagrees"
 
     escaped = "&lt;i&gt;Because&lt;/i&gt; of Wrong."
     api.report(name, "page.html")

@@ -32,11 +32,22 @@ def old_home(tmp_path, monkeypatch):
     return path
 
 
+def without_estimates(seen):
+    """Error rates now allow for slips and have exact intervals. What the audit counted is the same."""
+    report = {key: value for key, value in seen["report"].items() if key not in ("audit", "selection")}
+    report["error_rates"] = {
+        (origin, stage): (found["checked"], found["wrong"])
+        for origin, stages in (report["error_rates"] or {}).items()
+        for stage, found in stages.items()
+    }
+    return seen | {"report": report}
+
+
 def assert_the_same_as_then():
     for name, then in THEN["datasets"].items():
         now = json.loads(json.dumps(observe(name), default=len))
         assert {vote.pop("kind") for vote in now["votes"]} <= {"source", "annotator", "lead"}
-        assert now == then, name
+        assert without_estimates(now) == without_estimates(then), name
         for folder in (f"out-{name}", f"all-{name}"):
             shutil.rmtree(folder)
     assert [[account.username, account.disabled, account.answers] for account in api.list_users()] == THEN["accounts"]

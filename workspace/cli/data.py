@@ -75,7 +75,8 @@ def export(name: str, out: str, **options: Any) -> None:
 def _say_quality(result: "ExportResult") -> None:
     if result.shifts:
         most = max(result.shifts, key=lambda shift: abs(shift.after - shift.before))
-        say(f"  The share that moved most, where {most.name}: from {most.before:.1%} to {most.after:.1%}.")
+        how = "Held" if most.is_held else "Moved most"
+        say(f"  {how}: the share where {most.name}, from {most.before:.1%} to {most.after:.1%}.")
     if (found := result.error_rate) and found["rate"] is None:
         say(f"  No error rate: {found['note']}.")
     elif found:

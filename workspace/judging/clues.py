@@ -26,6 +26,7 @@ from workspace.tasks import task_of
 
 MODEL = "a model of the source's other labels doubts this one"
 CONSENSUS = "the other answers to this prompt are more like the one that lost"
+WIDEST_DOUBT = 0.7  # the most that the preference model spreads the log odds, as a standard deviation
 PEERS_FOR_HALF_WEIGHT = 10
 MOST_TERMS = 200  # a key with more values than this is free text, or an id
 ROWS_TO_TELL_A_NUMBER = 20
@@ -68,13 +69,16 @@ def _of_pairs(dataset: Dataset) -> Iterator[Clue]:
     yield Clue("the source prefers neither answer", no_side, weight=0.5, spread=0.5)
     yield Clue("the source's judge contradicted itself", no_side * inconsistent, weight=1.0, spread=0.5)
     yield Clue("the source calls unlike answers equal", no_side * np.abs(b_is_longer), spread=0.3)
-    yield Clue("no other row says the same", np.log(_rows_that_agree(dataset)), weight=-0.5, spread=0.3)
+    yield Clue("how often the source repeats it", np.log(_rows_that_agree(dataset)), weight=-0.5, spread=0.3)
     # The preference model knows what length is worth to this source.
     yield Clue("the shorter answer is preferred", side * b_is_longer, weight=0.3 if scores is None else 0, spread=0.08)
     if scores is None:
         return
     lead = scores["a_leads"].astype(float)
-    yield Clue(MODEL, (np.mean(lead * side, where=side != 0) - lead * side) * (side != 0), weight=0.25, spread=0.08)
+    doubt = (np.mean(lead * side, where=side != 0) - lead * side) * (side != 0)
+    # Against random errors its log odds count in full. A very predictable source errs in predictable ways too.
+    trust = 1 / max(1, float(np.std(doubt, where=side != 0)) / WIDEST_DOUBT)
+    yield Clue(MODEL, doubt, weight=trust, spread=trust / 3)
     yield Clue(MODEL, no_side * np.abs(lead), weight=0.2, spread=0.08)
     agrees, has_peers = scores["a_agrees"] * side, (scores["peers"] > 0) & (side != 0)
     sureness = scores["peers"] / (scores["peers"] + PEERS_FOR_HALF_WEIGHT)

@@ -17,7 +17,7 @@ from workspace.model.votes import disagree
 from workspace.signals.stored import held_out, read_audit
 
 FEWEST_ANSWERS = 10
-NO_CAUSE = "nothing speaks for it or against it"
+NO_CAUSE = "less speaks for it than for the rows that were kept"
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Forecast:
         """What raises each item's risk furthest above the usual."""
         codes, most = np.zeros(len(self.chances), np.int64), np.full(len(self.chances), 1e-6)
         for code, effect in enumerate(self.effects.values(), 1):
-            raised = effect - effect.mean()
+            raised = (effect - effect.mean()) * (effect != 0)  # a clue that is silent on an item is not to blame
             codes[raised > most] = code
             most = np.maximum(most, raised)
         return Column(codes, [NO_CAUSE, *self.effects])

@@ -20,7 +20,7 @@ from workspace.statistics.sample import Sample, Tally
 # Together 5%.
 DOUBT_OF_SEQUENCE, DOUBT_OF_WHOLE = 0.04, 0.01
 STEPS, STEPS_BETWEEN_STARTS = 100, 5
-GROWTHS = np.geomspace(1.1, 100, 48)
+GROWTHS = np.geomspace(1.1, 2000, 80)
 HELD_OUT_SHARE = 1 - 1 / TEACHING_ONE_IN
 
 
@@ -72,18 +72,20 @@ class Certifier:
         if best is None:
             return too_few_answers(name, max_error, answered)
         possible = f"The lowest that can is --max-error {best.max_error:g}, which keeps {counted(best.rows, 'row')}."
-        growth = self._growth_needed(max_error)
-        if growth is None:
-            rate = min(self._tally(size).rate for size in self._starts if self._is_telling(size))
+        growth, unread = self._growth_needed(max_error), int(self._pool.unread.sum())
+        if growth and answered * (growth - 1) <= unread:
             return InputError(
-                f"{start}, and more answers are unlikely to change that: even the least risky rows are about "
-                f"{rate:.1%} wrong. {possible} To tell rows apart better, add a score with `workspace signal` or a "
-                "judge with `workspace suggest`."
+                f"{start} from {counted(answered, 'audit answer')}. {possible} It takes about "
+                f"{_roughly(answered * (growth - 1)):,} more answers: run `workspace audit {name}` with a --size "
+                f"{growth:.1f} times what has been answered."
             )
+        rate = min((self._tally(size).rate for size in self._starts if self._is_telling(size)), default=whole.rate)
+        outlook = "more answers are unlikely to change that"
+        if rate < max_error:
+            outlook = f"it would take more answers than the {unread:,} rows that are unread"
         return InputError(
-            f"{start} from {counted(answered, 'audit answer')}. {possible} It takes about "
-            f"{_roughly(answered * (growth - 1)):,} more answers: run `workspace audit {name}` with a --size "
-            f"{growth:.1f} times what has been answered."
+            f"{start}, and {outlook}: the least risky rows are about {rate:.1%} wrong. {possible} To tell rows apart "
+            "better, add a score with `workspace signal` or a judge with `workspace suggest`."
         )
 
     def _tally_at(self, rows: int) -> Tally:
