@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import selection
+from harness import servers
 from harness.plain_pairs import fates_with, push_pairs, vote
-from tests.support import answer, arena_row, dataset, exported, items, other_side, pair, reasons, run, write_jsonl
+from tests.support import Site, answer, arena_row, dataset, exported, items, other_side, pair, reasons, run, write_jsonl
 from workspace import api
 from workspace.judging import preference, preference_model, text_features
 from workspace.judging.regression import Clue, effects
@@ -265,3 +266,16 @@ def test_the_best_half_of_gpt4s_verdicts_has_fewer_errors(shared, home, name, of
     kept = pushed.items.mask(row["item_id"] for row in exported("pairs", keep=0.5)[0])
     assert wrong[kept].mean() / wrong.mean() <= of_distinct
     assert selection.by_rows(pushed, rows, -api.table("pairs").risk.to_numpy()) <= of_rows
+
+
+@pytest.mark.slow
+def test_the_server_fits_what_a_push_without_vectors_left_and_ranks_by_it(home):
+    pairs = push_pairs("pairs", rows := noisy_pairs(500), home)
+    wrong = {item_id for item_id, row in zip(pairs.items.ids, rows, strict=True) if row["truth"] == "wrong"}
+    assert preference.is_due(pairs)
+    with servers.ours(home) as server:
+        servers.wait_until(lambda: not preference.is_due(pairs), server.process)
+        riskiest = set(api.table("pairs").nlargest(15, "risk").item_id)
+        (person,) = Site(server, home).annotators("pairs")
+        servers.wait_until(lambda: {record["external_id"] for record in person.page()} <= riskiest, server.process)
+    assert riskiest <= wrong

@@ -69,7 +69,7 @@ def export(name: str, out: str, **options: Any) -> None:
     else:
         say(f"Next, read the card: {result.path / 'README.md'}")
     if result.gain:
-        say(result.gain)
+        say(f"Next, to have fewer wrong labels: {result.gain}")
 
 
 def _say_quality(result: "ExportResult") -> None:

@@ -87,7 +87,7 @@ def _folds(groups: NDArray[np.uint64]) -> NDArray[np.bool_]:
 
 
 def _logistic(matrix: sparse.csr_array, sides: Numbers, seen: NDArray[np.bool_]) -> Weights:
-    """Weights for each column of `seen`, by Newton's method. All fits share each pass, where scikit-learn's would not."""
+    """Weights for each column of `seen`, by Newton's method. Unlike scikit-learn's, all fits share each pass."""
     squares = np.zeros(matrix.shape[1], np.float32)
     np.add.at(squares, matrix.indices, matrix.data**2)
     used = np.flatnonzero(squares)

@@ -109,8 +109,8 @@ def _gain(sample: Sample | None, pool: Pool) -> str:
     """Measured where the audit can, and otherwise only as the risk expects. A plain export never waits for that."""
     rows, option = pool.rows_for(SUGGESTED_SHARE), f"--keep {SUGGESTED_SHARE}"
     if not pool.read.sum() < rows < pool.size:
-        return "Nothing was selected: --keep would leave out the riskiest of the unread rows."
-    dropping = f"Nothing was selected: {option} would leave out the {counted(pool.size - rows, 'riskiest row')}"
+        return "--keep would leave out the riskiest of the unread rows."
+    dropping = f"{option} would leave out the {counted(pool.size - rows, 'riskiest row')}"
     now = sample.of_unread(pool.as_if_unread, pool.unread, pool.is_by_risk).estimate() if sample else None
     if sample and now and (then := tally_at(sample, Selection(pool), rows).estimate()):
         return (
@@ -123,4 +123,4 @@ def _gain(sample: Sample | None, pool: Pool) -> str:
         return (
             f"{dropping}. The risk expects that to cut the share of wrong labels by {fall:.0%}; an audit measures it."
         )
-    return f"{dropping}. An audit measures how many fewer wrong labels that leaves."
+    return f"{dropping}. An audit measures what that gains."

@@ -17,7 +17,7 @@ SLIPS = np.linspace(0, 0.4, 41).clip(1e-9)
 # What the lead decided, which is taken to be true.
 UNDECIDED, RIGHT, WRONG = 0, 1, 2
 # A likelihood ratio promises too much when errors are few. With this much of an item more, it matches the exact bound.
-CAUTION = 0.7
+CAUTION = 0.8
 
 
 class SlipModel:
@@ -45,4 +45,6 @@ class SlipModel:
 
 
 def _plausible(log_likelihood: Numbers, doubt: float) -> Numbers:
-    return RATES[2 * (log_likelihood.max() - log_likelihood) <= NormalDist().inv_cdf(doubt) ** 2].round(4)
+    """The rates that a likelihood-ratio test lets stand, and the next one at each end, which rounds outward."""
+    stands = 2 * (log_likelihood.max() - log_likelihood) <= NormalDist().inv_cdf(doubt) ** 2
+    return RATES[np.convolve(stands, [True] * 3, "same")].round(4)
