@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("out")
 @click.option("--subset", type=click.Choice(["cleaned", "reviewed", "all"]), default="cleaned", show_default=True)
 @click.option(
-    "--format", default="hf", show_default=True, help="Or argilla, trl, llama-factory or vision-llm-alignment."
+    "--format", default="hf", show_default=True, help="Or vision-llm-alignment, llama-factory, trl or argilla."
 )
 @where_option
 @click.option(
