@@ -11,13 +11,27 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import selection
 from harness import servers
 from harness.plain_pairs import fates_with, push_pairs, vote
-from tests.support import Site, answer, arena_row, dataset, exported, items, other_side, pair, reasons, run, write_jsonl
+from tests.support import (
+    Site,
+    answer,
+    arena_row,
+    dataset,
+    exported,
+    items,
+    other_side,
+    pair,
+    reasons,
+    run,
+    text_pairs,
+    write_jsonl,
+)
 from workspace import api
 from workspace.judging import preference, preference_model, text_features
 from workspace.judging.regression import Clue, effects
 from workspace.judging.selection import LONGER, NEITHER, Pool, Selection
 from workspace.model import silent
 from workspace.signals.stored import held_out, read_audit
+from workspace.stores import open_store
 
 GOOD = ["clearly", "exactly", "precisely", "indeed", "correct", "detailed"]
 BAD = ["maybe", "sorry", "unsure", "whatever", "dunno", "vague"]
@@ -154,6 +168,16 @@ def test_the_model_is_fitted_on_first_use_once_for_each_version_of_the_rows(home
     assert (len(fits), list(api.table("pairs").risk)) == (1, list(first))
     push_pairs("pairs", noisy_pairs(120), home)
     assert (len(api.table("pairs").dropna(subset="risk")), len(fits)) == (120, 2)
+
+
+@pytest.mark.slow
+def test_a_push_with_vectors_fits_the_model_and_ranks_by_it():
+    api.push(text_pairs(), write_jsonl("pairs.jsonl", noisy_pairs(80)), name="pairs")
+    assert preference.read_scores(dataset("pairs"))["a_leads"].any()
+    query = "SELECT external_id, -rank FROM ws_records JOIN records ON records.id = record_id WHERE rank > -1"
+    ranks, table = dict(open_store(dataset("pairs")).db.execute(query)), api.table("pairs")
+    assert len(ranks) > 40
+    assert ranks.items() <= dict(zip(table.item_id, table.risk, strict=True)).items()
 
 
 def test_a_pair_never_learns_from_its_own_label(home):
