@@ -32,6 +32,17 @@ def old_home(tmp_path, monkeypatch):
     return path
 
 
+def without_estimates(seen):
+    """Error rates now allow for slips and have exact intervals. What the audit counted is the same."""
+    report = {key: value for key, value in seen["report"].items() if key not in ("audit", "selection")}
+    report["error_rates"] = {
+        (origin, stage): (found["checked"], found["wrong"])
+        for origin, stages in (report["error_rates"] or {}).items()
+        for stage, found in stages.items()
+    }
+    return seen | {"report": report}
+
+
 def assert_the_same_as_then():
     for name, then in THEN["datasets"].items():
         now = json.loads(json.dumps(observe(name), default=len))
@@ -40,7 +51,7 @@ def assert_the_same_as_then():
             boards = ("leaderboard", "leaderboard_length_controlled", "unrated")
             assert [now["report"].pop(f"{key}_by_model") for key in boards] == [{}] * 3
             assert now["report"].pop("unrated") == []
-        assert now == then, name
+        assert without_estimates(now) == without_estimates(then), name
         for folder in (f"out-{name}", f"all-{name}"):
             shutil.rmtree(folder)
     assert [[account.username, account.disabled, account.answers] for account in api.list_users()] == THEN["accounts"]

@@ -23,7 +23,7 @@ from packaging.utils import canonicalize_name
 
 from harness import servers
 from tests.support import ROOT, run, table, write_jsonl
-from workspace import api, limits
+from workspace import api, limits, sample
 from workspace.cli import data, main
 from workspace.formats import FORMATS
 from workspace.judging.findings import meanings
@@ -152,12 +152,12 @@ def test_the_job_runs_installed_outside_the_checkout(kind, tmp_path, monkeypatch
         [python, "-c", "import workspace; print(workspace.__file__)"], text=True
     )
     monkeypatch.setenv("WORKSPACE_HOME", str(home := tmp_path / "new"))
-    jobs = [["export", f"{task}-sample", task, "--format", "trl"] for task in TASKS]
+    jobs = [["export", f"{task}-sample", task, "--format", "trl"] for task in sample.TASKS]
     for words in (["push"], *jobs, ["report", "arena-sample"], ["init", "arena", "mine.yaml"]):
         subprocess.run([tmp_path / "env/bin/workspace", *words], check=True)
     with servers.ours(home, python=python) as server:
         assert server.dataset_id("vision-mix-sample")
-    assert all(table(task) for task in TASKS)
+    assert all(table(task) for task in sample.TASKS)
 
 
 def imported_modules():

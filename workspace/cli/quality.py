@@ -80,6 +80,12 @@ def audit(name: str, size: int, seed: int) -> None:
     result = api.audit(name, size, seed=seed, progress=progress)
     say_table(["origin", "drawn"], result.by_origin.items())
     say("They are served first, without label suggestions. Annotators who have the page open should reload it.")
+    if result.asks_again:
+        say(
+            "Where a lone answer disagrees with the source, the record stays pending until someone else answers it too."
+        )
+    else:
+        say("That server asks nobody a second time. To measure annotators' own slips, push with --overlap 2.")
     if result.already_answered:
         say(f"{result.already_answered:,} had been answered with suggestions showing. They count only before cleaning.")
     say_next("report", name, purpose="once they are answered")
@@ -126,13 +132,31 @@ def report(name: str, out: str | None, as_json: bool) -> None:
         say_json(figures)
     else:
         say(f"Of {counted(figures['rows']['read'], 'row')}, cleaning keeps {figures['rows']['kept']:,}.")
+        _say_curve(figures["selection"])
         say(f"Next, open {page} in a browser.")
+
+
+def _say_curve(points: list[dict[str, Any]]) -> None:
+    shown = [point for point in points if point["rate"] is not None and point["keep"] in (0.3, 0.5, 0.7, 0.9, 1)]
+    if shown:
+        say_table(
+            ["--keep", "rows", "unread rows that are wrong"],
+            ([p["keep"], p["rows"], f"{p['rate']:.1%} ({p['low']:.1%} to {p['high']:.1%})"] for p in shown),
+        )
 
 
 @click.command()
 @click.argument("name")
 @click.option("--model", required=True, help="A model that takes images and gives structured output.")
-@click.option("--limit", type=int, metavar="N", help="Only the first N items that can be sent.")
+@click.option(
+    "--limit",
+    type=int,
+    metavar="N",
+    help="Only N items, those already judged included: the audit sample, then where a verdict matters most.",
+)
+@click.option(
+    "--keep", default=0.7, metavar="X", help="With --limit: the --keep that you mean to export. By default 0.7."
+)
 @where_option
 @click.option("--concurrency", default=4, show_default=True, help="Requests at a time.")
 @click.option(

@@ -14,6 +14,8 @@ _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0)?")
 
 
 class HuggingFace(Format):
+    takes_ties = True
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         source = context.task.export_types(context.dataset.value_types)

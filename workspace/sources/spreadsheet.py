@@ -29,7 +29,7 @@ def _sheet(path: Path, name: str | None) -> Any:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        workbook = CalamineWorkbook.from_path(path)
+        workbook = CalamineWorkbook.from_path(path, load_merged_cells=False)
         sheets = {title: workbook.get_sheet_by_name(title) for title in workbook.sheet_names}
     except CalamineError as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Open it and save it again.") from error
