@@ -178,13 +178,16 @@ def suggest(name: str, model: str, yes: bool, **options: Any) -> None:
     if not result.confirmed:
         say("Nothing was sent. Next, narrow it with --limit or --where.")
         return
-    say(f"Items: {listed(result.items) or 'none'}. The model disagrees with the source on {result.disagreements:,}.")
+    against = "" if result.is_comparison else f" The model disagrees with the source on {result.disagreements:,}."
+    say(f"Items: {listed(result.items) or 'none'}.{against}")
     for cause, count in result.plan.withheld.items():
         say(f"Not sent: {counted(count, 'item')} with {cause}.")
     for kind, cause in result.causes.items():
         say(f"No answer for {counted(result.items[kind], 'item')} ({kind}), which the next run asks again. {cause}")
     if result.stopped:
         say("The rest was not sent. Next, narrow it with --limit or --where, or choose another model.")
+    elif result.is_comparison:
+        say_next("report", name, purpose="for its leaderboard")
     else:
         say_next("serve", purpose="to have people judge them, disagreements first")
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import chain, islice
 
-from workspace.commands.opening import changing, open_fates
+from workspace.commands.opening import changing, open_dataset
 from workspace.enrich.budget import Plan
 from workspace.enrich.inquiry import Asked, Inquiry
 from workspace.enrich.judge_model import Asker
@@ -19,6 +19,7 @@ from workspace.home.dataset import Dataset
 from workspace.home.files import digest
 from workspace.judging.agenda import Agenda
 from workspace.judging.conditions import Where
+from workspace.judging.fates import assess
 from workspace.judging.opinions import FLIPPED
 from workspace.judging.selection import SUGGESTED_SHARE, refuse_unclear_keep
 from workspace.judging.votes import read_votes
@@ -45,6 +46,8 @@ class SuggestResult:
     causes: dict[str, str] = field(default_factory=dict)
     # Whether a revised plan was declined, so that only the items before it were asked.
     stopped: bool = False
+    # Whether its votes rank models, with no source to disagree with.
+    is_comparison: bool = False
 
 
 def suggest(
@@ -70,16 +73,16 @@ def suggest(
     if any(number is not None and number < 1 for number in (limit, concurrency, max_tokens)):
         raise InputError("--limit, --concurrency and --max-tokens must be at least 1.")
     refuse_unclear_keep(keep)
-    fates, store = open_fates(name, home, progress)
-    dataset, task = fates.dataset, task_of(fates.dataset)
-    if not task.candidates:
-        raise InputError(f"{name} has no prompt and answer. `suggest` works on visit-bench, vision-mix and arena data.")
+    dataset = open_dataset(name, home, progress)
+    task, store = task_of(dataset), open_store(dataset)
+    fates = assess(dataset, store, progress)
     wanted = fates.select(where) & ~dataset.items.mask(fates.votes.deleted)
     prompter, inquiry = Prompter(task, store.schema()), _inquiry(dataset, model, max_tokens)
     agenda = Agenda(fates, wanted, model, limit, keep, where)
     for item in islice(_sendable(dataset, agenda.turns(), inquiry.plan.withheld), limit):
         inquiry.expect(prompter.prompts(item))
     result = SuggestResult(inquiry.plan, confirmed=not inquiry.plan.requests or confirm(inquiry.plan))
+    result.is_comparison = bool(dataset.settings.comparison)
     if not result.confirmed:
         return result
 

@@ -31,7 +31,8 @@ class Agenda:
         self._had_reply = self._judged | items.mask(fates.votes.opinions)
         # Lower is asked sooner. That of an audit item is what it would be outside the audit.
         self._distances: Numbers | None = None
-        if limit is None or limit >= wanted.sum():
+        # Any first few of a comparison's battles are spread over its models and categories.
+        if limit is None or limit >= wanted.sum() or fates.dataset.settings.comparison:
             self._tiers = [np.flatnonzero(wanted)]
             return
         pool = Pool(fates, where)

@@ -29,8 +29,8 @@ def _sheet(path: Path, name: str | None) -> Any:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        workbook = CalamineWorkbook.from_path(path, load_merged_cells=False)
-        sheets = {title: workbook.get_sheet_by_name(title) for title in workbook.sheet_names}
+        workbook = CalamineWorkbook.from_path(path)
+        sheets = {title: workbook.get_sheet_by_name(title, load_merged_cells=False) for title in workbook.sheet_names}
     except CalamineError as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Open it and save it again.") from error
     filled = {title: sheet for title, sheet in sheets.items() if sheet.height} or sheets

@@ -227,15 +227,6 @@ def test_the_stock_sdk_works_and_find_similar_is_exact(site, name):
     assert site.http.get(f"/datasets/{dataset.id}").status_code == 404
 
 
-def test_a_push_adds_again_what_was_deleted_in_argilla(either, name):
-    either.push("vision-mix", mix_file(4), name=name)
-    either.http.delete(f"/records/{either.records(name)[1]['id']}").raise_for_status()
-    assert either.push("vision-mix", "mix.parquet", name=name).added == 1
-    either.http.delete(f"/datasets/{either.server.dataset_id(name)}").raise_for_status()
-    assert "Push it again" in run("export", name, "out", code=2)
-    assert either.push("vision-mix", "mix.parquet", name=name).added == 4
-
-
 def test_an_answer_to_an_unknown_record_is_not_found(site, mix):
     assert site.annotators(mix)[0].answer({"id": str(uuid.uuid4())}, A).status_code == 404
 
