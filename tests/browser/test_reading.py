@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from harness.inputs import encoded, mix_row, scene, write_mix
 from tests.browser.support import AS_WRITTEN, SHORT, TALL, push_battles, push_visits, sql
-from tests.support import arena_row, visit_rows, write_csv, write_jsonl
+from tests.support import arena_row, own_settings, visit_rows, write_csv, write_jsonl
 
 ROOTS = "### Roots\n\n$$x=\\frac{-b\\pm\\sqrt{b^2-4ac}}{2a}$$\n\n"
 ROOTS += "| root | value |\n|---|--:|\n| **first** | 2 |\n| second | `-3` |"
@@ -275,3 +275,12 @@ def test_the_hub_buttons_give_way_to_commands(opened, site, name, owner):
     expect(page.get_by_text("Import from Python")).to_be_visible()
     for words in ("Import dataset from Hugging Face", "Explore these example datasets"):
         expect(page.get_by_text(words)).to_be_hidden()
+
+
+def test_a_field_that_takes_spans_shows_every_character_in_its_place(opened, site, name):
+    text = "a<b and <i>c</i> &amp; d\r\n<img src=x> soup"
+    span = {"name": "dishes", "title": "Dishes", "type": "span", "field": "text", "labels": ["dish"]}
+    settings = own_settings("custom", lambda settings: settings.update(questions=[span]))
+    site.push(settings, write_jsonl("rows.jsonl", [{"text": text}]), name=name)
+    shown = opened(name).record.locator(".span-annotation__field").text_content()
+    assert (len(shown), shown[-4:]) == (len(text), "soup")

@@ -90,18 +90,22 @@ def test_a_waiting_answer_is_never_sent_as_someone_else(opened, site, name):
     screen = opened(name)
     colleague, password = site.logins(1).popitem()
     token = Annotator(site.url, "", colleague, password).http.headers["Authorization"]
-    screen.page.route(SAVES, lambda route: route.abort())
+    mine = screen.page.evaluate("$nuxt.$auth.strategy.token.get()")
+
+    def lose_mine(route):
+        route.abort() if route.request.headers["authorization"] == mine else route.continue_()
+
+    screen.page.route(SAVES, lose_mine)
     (prompt,) = screen.answer()
 
     # What signing in from another tab does.
-    mine = screen.page.evaluate("$nuxt.$auth.strategy.token.get()")
     with screen.page.expect_navigation(wait_until="load", url=lambda _: True), screen.page.expect_event("load"):
         screen.page.evaluate("token => { $nuxt.$auth.strategy.token.set(token) }", token)
-        screen.page.unroute(SAVES)
     screen.loaded()
     theirs = screen.answer()
     assert (screen.saved(), list(saved(name, colleague))) == ({}, theirs)
 
+    screen.page.unroute(SAVES)
     screen.page.evaluate("token => { $nuxt.$auth.strategy.token.set(token) }", mine)
     eventually(screen, lambda: list(screen.saved()) == [prompt])
 

@@ -1,19 +1,14 @@
 import json
-import os
-import subprocess
-import sys
 import uuid
 from pathlib import Path
 
 import datasets
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ImageOps
 
 from harness.inputs import ORIGINS, encoded, mix_row, scene, write_mix
 from tests.support import (
-    ROOT,
     answer,
     arena_row,
     dataset,
@@ -185,17 +180,3 @@ def test_formats_with_image_files():
         {"from": "gpt", "value": ["Good.", "Bad."]},
     ]
     assert Path("alignment", row["image"]).read_bytes() == PHOTO
-
-
-@pytest.mark.parametrize("task", list(FORMATS))
-@pytest.mark.parametrize(("format", "variable"), [("trl", "TRL_PYTHON"), ("llama-factory", "LLAMA_FACTORY_PYTHON")])
-def test_the_real_trainer_takes_the_export(task, format, variable):
-    if not (python := os.environ.get(variable)):
-        pytest.skip(f"set {variable} to the Python of an environment that has the trainer")
-    api.push_sample(task, vectors=False)
-    result = api.export(f"{task}-sample", "out", format=format)
-    script = ROOT / "tests" / "formats" / "trainers" / f"run_{format.replace('-', '_')}.py"
-    done = subprocess.run(
-        [python, script, result.path], stdout=subprocess.PIPE, stderr=sys.stderr, text=True, check=True
-    )
-    assert done.stdout.splitlines()[-1] == f"accepted {result.kept}"

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support import exported, pair_row, reasons, text_pairs, write_jsonl
 from workspace import api
-from workspace.model import ANSWERS, PROMPT, Data, Item, Message, Messages, Text
-from workspace.model.items import answers_field
+from workspace.model import ANSWERS, PROMPT, Candidate, Candidates, Data, Item, Message, Messages, Text
 from workspace.settings import load_settings, settings_path
 from workspace.signals import SIGNALS
 from workspace.signals.signal import Subject
@@ -20,7 +19,7 @@ def chat(*turns):
 
 
 def asking(*turns, answers=("Yes.", "No.")):
-    return {PROMPT: chat(*turns), ANSWERS: answers_field(answers)}
+    return {PROMPT: chat(*turns), ANSWERS: Candidates([Candidate([Message("assistant", text)]) for text in answers])}
 
 
 SHAPES = [

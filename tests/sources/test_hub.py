@@ -177,7 +177,7 @@ def test_each_way_of_not_getting_a_dataset_has_its_own_message(hub):
     hub.repos["team/gated"], hub.gated = shards(1), {"team/gated"}
     assert "here or on the Hub. Check the name" in push("arena", "team/absent", code=2)
     assert "Accept its terms" in push("vision-mix", "team/gated", code=2)
-    assert "Name a task before it" in push("team/gated", code=2)
+    assert "Accept its terms" in push("team/gated", code=2)
     Path("data/pairs").mkdir(parents=True)
     nowhere = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{servers.free_port()}"}
     away, mistyped = run_apart("push", "arena", env=nowhere), run_apart("push", "arena", "data/pears", env=nowhere)
@@ -209,8 +209,8 @@ def test_an_upload_removes_only_an_earlier_exports_files_even_after_a_failure(hu
     api.push_sample(vectors=False)
     upload("--format", "llama-factory")
     there = hub.repos["team/cleaned"]
-    if not has_list:
-        del there[".export-files.json"]
+    if not has_list:  # as release 0.1.0 left it
+        del there[".export-files.json"], there["parquet/train-00000.parquet"]
     theirs = dict.fromkeys(["train.py", "data/notes.csv", "images/logo.png", "votes/[1].txt", ".gitattributes"], b"x")
     there |= theirs
     hub.failing = {"README.md"} if has_list else {"data/train-00000.parquet"}

@@ -50,7 +50,6 @@ def test_columns_become_suggestions_and_the_server_takes_each_type_of_answer(sit
     assert sorted(map(json.dumps, (suggestion["value"] for suggestion in record["suggestions"]))) == sorted(
         map(json.dumps, ["good", 2, Y_FIRST])
     )
-    assert record["fields"]["text"].startswith("The soup <i>"), "a span counts the text's own characters"
     assert "&lt;b&gt;Yes" in record["fields"]["chat"]
     (annotator,) = site.annotators(name)
     annotator.answer(record, ANSWER).raise_for_status()

@@ -7,8 +7,8 @@ from workspace.display.html import ShownImage
 from workspace.model import Message
 
 IMAGE_HEIGHT = 280
-# Reversed, so that a long history opens at its latest turn.
-_EARLIER = "display:flex;flex-direction:column-reverse;max-height:150px;overflow-y:auto"
+# Reversed, so that a long history opens at its latest turn. It takes the height that the answers' first lines leave.
+_EARLIER = "display:flex;flex-direction:column-reverse;max-height:max(80px,100vh - 600px);overflow-y:auto"
 
 
 def pair(

@@ -30,6 +30,8 @@ _PANEL = "background:var(--bg-opacity-4);border-radius:6px;padding:8px 12px;min-
 _WRAPPED = "display:flex;flex-wrap:wrap;gap:8px"
 _CODE = "display:block;font:13px/1.4 monospace;background:var(--bg-opacity-6);padding:6px;border-radius:4px"
 _WARNING = "border-left:4px solid #e8a33d;background:#e8a33d26;padding:4px 10px;margin-bottom:8px"
+_STARTS_MARKUP = re.compile(r"<(?=[a-zA-Z/!?])|&(?=[a-zA-Z#])|[\r\0]")
+_LOOK_ALIKES = {"<": "\N{MODIFIER LETTER LEFT ARROWHEAD}", "&": "\N{FULLWIDTH AMPERSAND}", "\r": " ", "\0": " "}
 
 
 class ShownImage(NamedTuple):
@@ -168,3 +170,11 @@ def _is_right_to_left(content: str) -> bool:
     if content.isascii() or not _RIGHT_TO_LEFT.search(content):
         return False
     return 2 * len(_RIGHT_TO_LEFT.findall(content)) > len(_LETTER.findall(content))
+
+
+def same_length_text(value: str) -> str:
+    """For a span question's field, which Argilla parses as HTML and counts in, so that nothing can be escaped.
+
+    Each character that a parser would act on gives way to one that looks like it.
+    """
+    return _STARTS_MARKUP.sub(lambda match: _LOOK_ALIKES[match[0]], value)

@@ -122,7 +122,8 @@ def nearest(source: Source, readers: Sequence[RowReader], row: Row) -> str:
         for layout in reader.layouts:
             roles = layout.needs or KNOWN_BY.get(task, ())
             present = sum(map(cells.has, roles))
-            ranked.append(((present, present - len(roles), layout.task == task), task, layout, roles, cells))
+            is_for_any_data = task == layout.task and task in ("pairs", "sft")
+            ranked.append(((present, is_for_any_data, present == len(roles)), task, layout, roles, cells))
     _, task, layout, roles, cells = max(ranked, key=lambda entry: entry[0])
     try:
         cells.require(*roles)

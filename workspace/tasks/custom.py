@@ -55,7 +55,7 @@ class Custom(QuestionsTask):
             elif isinstance(field, Messages):
                 shown[name] = dialogue.chat(field.messages, len(images))
             elif isinstance(field, Text) and field.text:
-                shown[name] = field.text if name in self._spanned else html.text(field.text)
+                shown[name] = html.same_length_text(field.text) if name in self._spanned else html.text(field.text)
         return {name: value for name, value in shown.items() if value}
 
     def with_notices(self, fields: Json, notices: Sequence[str]) -> Json:
