@@ -282,5 +282,5 @@ def test_a_field_that_takes_spans_shows_every_character_in_its_place(opened, sit
     span = {"name": "dishes", "title": "Dishes", "type": "span", "field": "text", "labels": ["dish"]}
     settings = own_settings("custom", lambda settings: settings.update(questions=[span]))
     site.push(settings, write_jsonl("rows.jsonl", [{"text": text}]), name=name)
-    shown = opened(name).record.locator(".span-annotation__field").text_content()
+    shown = opened(name).record.locator("p[class^=span-annotation__field]").text_content()
     assert (len(shown), shown[-4:]) == (len(text), "soup")

@@ -64,3 +64,10 @@ def test_each_layout_is_told_from_its_rows(layout):
     result = api.push("rows.json", vectors=False)
     assert dataset(result.name).settings.task == ("pairs" if layout in PAIR_LAYOUTS else "sft")
     assert result.columns[0].unread == []
+
+
+@pytest.mark.parametrize("layout", ["trl", "sharegpt-pairs", "answer-list"])
+def test_a_roles_case_and_spaces_do_not_matter(layout):
+    row = json.dumps(LAYOUTS[layout](Dialogue("", [], "Why?", "So.", "No.")))
+    Path("rows.jsonl").write_text(row.replace('"user"', '" User "').replace('"human"', '"Human "'))
+    assert read(api.push("rows.jsonl", vectors=False).name) == {Read((("user", "Why?"),), ("So.", "No."))}

@@ -17,6 +17,9 @@ class Turn(msgspec.Struct):
     value: str | list[str] | None = None
     preference_values: tuple[str, str] | None = None
 
+    def __post_init__(self) -> None:
+        self.speaker = self.speaker.strip().casefold()
+
     @property
     def is_answer(self) -> bool:
         return ROLES[self.speaker] == "assistant"

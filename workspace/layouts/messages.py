@@ -49,7 +49,7 @@ def read_turns(cells: Cells, role: str, turns: list[dict[str, Any]]) -> Conversa
     """`role` is that of the cell which the turns are from."""
     found = Conversation([], [])
     for turn in turns:
-        speaker = ROLES.get(str(_speaker(turn)).casefold())
+        speaker = ROLES.get(str(_speaker(turn)).strip().casefold())
         if speaker is None:
             raise cells.error(role, f"has the unknown role {_speaker(turn)!r}")
         if turn.get("tool_calls") or turn.get("function_call"):
