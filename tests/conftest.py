@@ -115,12 +115,14 @@ def arena_file(shared, tmp_path_factory):
 
 
 SLOW_FIXTURES = {"site", "stock", "either", "browser", "shared", "hub", "small_disk", "quiet_ray"}
+# These start processes of their own or load a model.
+SLOW_FILES = {"test_faults.py", "test_backup.py", "test_vectors.py", "test_project.py"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_FIXTURES.intersection(item.fixturenames):
+        if SLOW_FIXTURES.intersection(item.fixturenames) or item.path.name in SLOW_FILES:
             item.add_marker("slow")
         # One worker takes all the tests that need stock Argilla, so that it starts once.
         parameters = getattr(getattr(item, "callspec", None), "params", {})

@@ -46,7 +46,7 @@ def refresh(dataset: Dataset, store: Store, progress: Progress, force: bool = Fa
         exchange_vectors(dataset, store, maker)
         if not dataset.is_remote:  # another server orders its own queue
             judged.cache_clear()  # an import brings answers with its records
-            rank_queue(Fates(dataset, *judged(), findings, progress, may_fit=force), store)
+            rank_queue(Fates(dataset, *judged(), findings, may_fit=False), store)
         dataset.finished(QUEUE_STEP, manifest.done[publish.STEP])
     return published
 
