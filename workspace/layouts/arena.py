@@ -11,6 +11,7 @@ from workspace.errors import InvalidRowError
 from workspace.layouts.cells import Cells, NoLayoutError
 from workspace.layouts.layout import Layout, item_id, shuffle
 from workspace.layouts.messages import IMAGE_BLOCKS, Conversation, read_turns
+from workspace.layouts.prompts import IMAGES_COLUMN
 from workspace.model import (
     ANSWERS,
     IMAGES,
@@ -34,8 +35,6 @@ ROLES = (
     *("image", "judge-hash", "language"),
 )
 COLUMNS: dict[str, str | list[str]] = {"image": ["image", "images"], "judge-hash": "judge_hash", "language": "language"}
-# The column that a row's images are stored under, unless it has just one in a column of its own.
-SEVERAL_IMAGES = "images"
 # Newer sets' spelling, which holds whatever `values` the settings have.
 BOTH_BAD = "both_bad"
 LATEST_SECONDS = 1e11  # the year 5138: a larger time is in thousandths, millionths or billionths
@@ -108,12 +107,12 @@ def _pictures(cells: Cells, first: Conversation, second: Conversation) -> list[P
     if value and not (isinstance(value, str) and value.strip() in ("", "[]")):
         pictures = cells.pictures("image")
         if len(pictures) > 1:
-            cells.row[SEVERAL_IMAGES] = cells.row.pop(cells.column("image"))
+            cells.row[IMAGES_COLUMN] = cells.row.pop(cells.column("image"))
         return pictures
     if first.pictures != second.pictures:
         raise InvalidRowError("has other images in one conversation than in the other")
     if first.pictures:
-        cells.row[SEVERAL_IMAGES] = "\n".join(picture.name for picture in first.pictures)
+        cells.row[IMAGES_COLUMN] = "\n".join(picture.name for picture in first.pictures)
     return first.pictures
 
 

@@ -11,6 +11,7 @@ from workspace.model.items import IMAGE_TAG
 
 # The columns of people's own files, for settings that name no others.
 COLUMNS: dict[str, str | list[str]] = {"system": ["system", "system_prompt"], "history": "history", "input": "input"}
+# The column that a row's images are stored under, unless it has just one in a column of its own.
 IMAGES_COLUMN = "images"
 
 

@@ -6,8 +6,9 @@ import pyarrow as pa
 
 from workspace.display import screens
 from workspace.display.html import ShownImage
-from workspace.layouts.arena import BOTH_BAD, ONE_HOT, SEVERAL_IMAGES
+from workspace.layouts.arena import BOTH_BAD, ONE_HOT
 from workspace.layouts.cells import Cells
+from workspace.layouts.prompts import IMAGES_COLUMN
 from workspace.model import PREFERENCE, Item, Json, Labels, Outcome, Review, Row, Verdict, seen_from
 from workspace.tasks.pairs import PairTask
 from workspace.tasks.task import IMAGE, JudgedRow
@@ -46,9 +47,9 @@ class Arena(PairTask):
         _, roles = self.columns.match(tuple(source.names))
         types |= {name: pa.int64() for role in ONE_HOT.values() for name in roles.get(role, [])}
         if self.has_images:
-            types |= {name: pa.list_(IMAGE) if name == SEVERAL_IMAGES else IMAGE for name in roles.get("image", [])}
-            if SEVERAL_IMAGES in types:
-                types[SEVERAL_IMAGES] = pa.list_(IMAGE)
+            types |= {name: pa.list_(IMAGE) if name == IMAGES_COLUMN else IMAGE for name in roles.get("image", [])}
+            if IMAGES_COLUMN in types:
+                types[IMAGES_COLUMN] = pa.list_(IMAGE)
         return pa.schema(types | dict.fromkeys(roles.get("winner", ["winner"]), pa.string()))
 
     def export_row(self, row: JudgedRow, images: list[Json | None]) -> Row:
@@ -73,10 +74,10 @@ class Arena(PairTask):
         """The images, in the column that the row had them in."""
         own = self.columns.match(tuple(cells.row))[1].get("image", [])
         # Other image columns were not read, so all that is known of them is a name.
-        exported: Row = {name: _unread(cells.row[name]) for name in own if name != SEVERAL_IMAGES}
-        if len(images) == 1 and own and cells.column("image") != SEVERAL_IMAGES and cells.get("image") is not None:
-            return exported | {cells.column("image"): images[0], SEVERAL_IMAGES: []}
-        return exported | {SEVERAL_IMAGES: images}
+        exported: Row = {name: _unread(cells.row[name]) for name in own if name != IMAGES_COLUMN}
+        if len(images) == 1 and own and cells.column("image") != IMAGES_COLUMN and cells.get("image") is not None:
+            return exported | {cells.column("image"): images[0], IMAGES_COLUMN: []}
+        return exported | {IMAGES_COLUMN: images}
 
 
 def _unread(cell: object) -> Json | None:
