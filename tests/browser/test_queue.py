@@ -26,7 +26,7 @@ def answers_for_each_record(name):
 
 
 def has_checked_in(screen):
-    query = "SELECT 1 FROM ws_visits JOIN users ON user_id = 'screen of ' || id WHERE username = ? AND query NOTNULL"
+    query = "SELECT 1 FROM ws_screens JOIN users ON user_id = id WHERE username = ?"
     return sql(query, screen.username)
 
 
@@ -162,6 +162,7 @@ def test_a_page_that_was_away_gives_up_a_record_that_someone_has_answered(opened
     screen = opened(name)
     screen.context.set_offline(True)
     eventually(screen, lambda: sql("UPDATE ws_visits SET seen = seen - ? RETURNING 1", HOLD_SECONDS))
+    sql("UPDATE ws_screens SET seen = seen - ?", HOLD_SECONDS)
     work_through(site.annotators(name)[0])
     screen.context.set_offline(False)
     expect(screen.message).to_contain_text("Nothing is left for you")

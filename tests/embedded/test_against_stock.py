@@ -146,6 +146,20 @@ def test_seeded_random_queries_get_the_same_answers(site, stock, name):
         matched += bool(ours["items"])
     assert matched > 200
 
+    def whole_page(server, include):
+        """Ids and times differ between the servers, so only their shapes are compared."""
+        path = f"/me/datasets/{ids[server]}/records/search"
+        page = server.http.post(path, params={"include": include, "limit": 200}, json={}).raise_for_status().json()
+        text = json.dumps(page, sort_keys=True)
+        text = re.sub(r'"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"', '"ID"', text)
+        hits = json.loads(re.sub(r'"\d{4}-\d\d-\d\dT[\d:.]+"', '"TIME"', text))["items"]
+        for hit in hits:
+            hit["record"].get("suggestions", []).sort(key=json.dumps)
+        return {hit["record"]["external_id"]: hit["record"] for hit in hits}
+
+    for include in ([], ["responses", "suggestions", "vectors"]):
+        assert whole_page(site, include) == whole_page(stock, include)
+
     def figures(server, dataset):
         properties = server.http.get(f"/me/datasets/{dataset}/metadata-properties").json()["items"]
         paths = [f"/datasets/{dataset}/users/progress"]

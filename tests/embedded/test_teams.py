@@ -32,10 +32,10 @@ def ids(records):
     return [record["external_id"] for record in records]
 
 
-def let_pass(site, person, seconds, row=""):
+def let_pass(site, person, seconds, table="ws_visits"):
     user = person.http.get("/me").json()["id"].replace("-", "")
     with closing(sqlite3.connect(site.home / "argilla.db", timeout=30)) as db, db:
-        db.execute("UPDATE ws_visits SET seen = seen - ? WHERE user_id = ?", [seconds + 1, row + user])
+        db.execute(f"UPDATE {table} SET seen = seen - ? WHERE user_id = ?", [seconds + 1, user])
 
 
 @pytest.mark.parametrize(("overlap", "view"), [(1, {}), (3, {}), (2, BY_ORIGIN)])
@@ -107,7 +107,7 @@ def test_a_screen_is_kept_only_while_its_page_checks_in(site, name):
     assert check_in(reader, [reading], rest, moved_on=True) == [record["id"] for record in rest]
 
     let_pass(site, reader, LAST_CALL_SECONDS)
-    let_pass(site, reader, ON_SCREEN_SECONDS, "screen of ")
+    let_pass(site, reader, ON_SCREEN_SECONDS, "ws_screens")
     assert ids(colleague.page(offset=3)) == ids([reading])
     assert check_in(reader, [reading]) == [reading["id"]]
 

@@ -24,6 +24,8 @@ LOCK_WAIT_SECONDS = 120
 ACTIVE_SECONDS = 600
 ROWS_WHEN_ALONE = 500
 ROWS_BESIDE_PEOPLE = 40
+# These follow side_tables.sql, and can be run again on a database that has them.
+REPEATABLE_SCRIPTS = ("removals.sql", "second_opinions.sql", "routing.sql")
 
 _writers = threading.Lock()
 _ticks = itertools.count()
@@ -40,8 +42,8 @@ def create_if_missing(home: Home) -> None:
             raise WorkspaceError(f"Cannot create {home.database}: {cause}. Check the disk and the installation.")
 
 
-def script(name: str) -> str:
-    return files("workspace.embedded").joinpath(name).read_text(encoding="utf-8")
+def script(*names: str) -> str:
+    return "".join(files("workspace.embedded").joinpath(name).read_text(encoding="utf-8") for name in names)
 
 
 def connect(home: Home) -> sqlite3.Connection:

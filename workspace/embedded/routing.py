@@ -14,7 +14,6 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from workspace.embedded.database import transaction
 from workspace.embedded.selection import Keys, among, only, parse, without
@@ -25,14 +24,14 @@ LAST_CALL_SECONDS = 2 * 60
 # Above the minute that a browser may leave between the check-ins of a tab in the background.
 ON_SCREEN_SECONDS = 90
 
-# Conditions on a row of ws_holds. A person's screen is a second row of ws_visits, whose query lists keys as ",1,2,".
-_ON_SCREEN = f"""EXISTS (
-    SELECT 1 FROM ws_visits WHERE d = ws_holds.d AND user_id = 'screen of ' || ws_holds.user_id
-        AND seen > :now - {ON_SCREEN_SECONDS} AND instr(query, ',' || ws_holds.n || ','))"""
-_WORKING = """EXISTS (
-    SELECT 1 FROM ws_visits WHERE d = ws_holds.d AND user_id = ws_holds.user_id AND seen > :now - :patience)"""
+# Conditions on a row of ws_holds.
+_ON_SCREEN = f"(n, user_id) IN (SELECT n, user_id FROM ws_screens WHERE d = :d AND seen > :now - {ON_SCREEN_SECONDS})"
+_WORKING = "user_id IN (SELECT user_id FROM ws_visits WHERE d = :d AND seen > :now - :patience)"
 _ASSIGNED = "EXISTS (SELECT 1 FROM ws_assignments WHERE n = ws_holds.n AND user_id = ws_holds.user_id)"
 _DRAFTED = "EXISTS (SELECT 1 FROM ws_answers WHERE n = ws_holds.n AND user_id = ws_holds.user_id)"
+# About a row of the claims. At overlap 1, the answer on a doubted record is not among them, so it has no extra place.
+_ASSIGNED_TO_ME = "EXISTS (SELECT 1 FROM ws_assignments WHERE n = claims.n AND user_id = :me)"
+_PLACES = ":overlap + (:overlap > 1 AND EXISTS (SELECT 1 FROM ws_doubted WHERE n = claims.n))"
 _LISTED = "n IN (SELECT value FROM json_each(:keys))"
 _FEW_KEYS = 1000
 
@@ -73,7 +72,7 @@ def serve_page(
             free = places.assigned_first(free)
         # Records that went to someone else put the UI's offset ahead, which must not skip any free one.
         start = min(offset, len(held))
-        page = np.concatenate([held, free])[start : start + limit]
+        page = np.concatenate([held, free[:limit]])[start : start + limit]
         places.hold(page, patience)
     return page, len(held) + len(free)
 
@@ -103,7 +102,6 @@ class _Places:
 
     def __init__(self, db: sqlite3.Connection, person: Person) -> None:
         self._db = db
-        self._overlap = person.overlap
         self._names = {"d": person.d, "me": person.user_id, "overlap": person.overlap, "now": time.time()}
 
     def last_query(self) -> str | None:
@@ -118,38 +116,28 @@ class _Places:
 
     def still_held(self, held: Keys) -> Keys:
         """Release the records that have since been finished or assigned to others, and return the rest."""
-        reading = self._select(f"SELECT n FROM ws_holds WHERE {_LISTED} AND user_id = :me AND {_ON_SCREEN}", held)
-        kept = np.concatenate([without(reading, self._completed(reading)), self.free(held, HOLD_SECONDS)])
-        self._run(f"DELETE FROM ws_holds WHERE {_LISTED} AND user_id = :me", without(held, kept))
-        return only(held, kept)
+        if not len(held):
+            return held
+        reading = f"{_ON_SCREEN} AND (SELECT status FROM ws_records WHERE n = ws_holds.n) != 'completed'"
+        lost = f"n IN ({_taken(_LISTED)}) AND NOT ({reading})"
+        released = self._run(f"DELETE FROM ws_holds WHERE user_id = :me AND {lost} RETURNING n", held, HOLD_SECONDS)
+        return without(held, np.array([n for (n,) in released], np.int64))
 
     def free(self, keys: Keys, patience: float) -> Keys:
         """Those that have a place for this person, if a hold lapses after `patience` seconds."""
-        # The keys were chosen before this transaction, and someone may have finished one since.
-        keys = without(keys, self._completed(keys))
-        theirs = f"{_scope(keys)} AND user_id != :me"
-        submitted = self._select(
-            f"SELECT n FROM ws_answers WHERE :overlap > 1 AND {theirs} AND status = 'submitted'", keys
-        )
-        reading = self._select(f"SELECT n FROM ws_holds WHERE {theirs} AND {_ON_SCREEN}", keys)
-        claimed = self._select(
-            f"""
-            SELECT n FROM ws_holds WHERE {theirs} AND ({_WORKING} OR {_ON_SCREEN}) AND NOT {_ASSIGNED}
-            UNION ALL SELECT n FROM ws_assignments WHERE {theirs}
-            """,
-            keys,
-            patience,
-        )
-        # An assignment outranks a colleague's hold, but not what the colleague is reading.
-        is_mine = among(keys, self._assigned(keys)) & self._has_place(keys, submitted, reading)
-        return keys[is_mine | self._has_place(keys, submitted, claimed)]
+        return without(keys, self._select(_taken(_scope(keys)), keys, patience))
 
     def assigned_first(self, keys: Keys) -> Keys:
-        is_mine = among(keys, self._assigned(keys))
+        assigned = self._select("SELECT n FROM ws_assignments WHERE d = :d AND user_id = :me")
+        if not len(assigned):
+            return keys
+        is_mine = among(keys, assigned)
         return np.concatenate([keys[is_mine], keys[~is_mine]])
 
     def hold(self, keys: Keys, patience: float) -> None:
         """Lapsed holds on these end for good, or their people would be given the same records on coming back."""
+        if not len(keys):
+            return
         lapsed = f"user_id != :me AND NOT ({_WORKING} OR {_ON_SCREEN} OR {_DRAFTED} OR {_ASSIGNED})"
         self._run(f"DELETE FROM ws_holds WHERE {_LISTED} AND {lapsed}", keys, patience)
         self._run("INSERT OR IGNORE INTO ws_holds (n, d, user_id) SELECT value, :d, :me FROM json_each(:keys)", keys)
@@ -158,31 +146,40 @@ class _Places:
         self._run(f"DELETE FROM ws_holds WHERE d = :d AND user_id = :me AND NOT {_DRAFTED}")
 
     def note_screen(self, keys: Keys, moved_on: bool) -> None:
-        listed = "SELECT ',' || group_concat(value) || ',' FROM json_each(:keys)"
-        self._run(f"REPLACE INTO ws_visits VALUES (:d, 'screen of ' || :me, ({listed}), :now)", keys)
+        self._run("DELETE FROM ws_screens WHERE d = :d AND user_id = :me")
+        self._run("INSERT OR IGNORE INTO ws_screens SELECT :d, :me, value, :now FROM json_each(:keys)", keys)
         if moved_on:
             self._run("UPDATE ws_visits SET seen = :now WHERE d = :d AND user_id = :me")
 
-    def _completed(self, keys: Keys) -> Keys:
-        return self._select(f"SELECT n FROM ws_records WHERE {_scope(keys)} AND status = 'completed'", keys)
-
-    def _assigned(self, keys: Keys) -> Keys:
-        return self._select(f"SELECT n FROM ws_assignments WHERE {_scope(keys)} AND user_id = :me", keys)
-
-    def _has_place(self, keys: Keys, *takers: Keys) -> NDArray[np.bool_]:
-        records, counts = np.unique(np.concatenate(takers), return_counts=True)
-        full, one_over = records[counts >= self._overlap], records[counts > self._overlap]
-        if self._overlap > 1:  # at 1, a pending record's answer is not counted among its takers
-            doubted = self._select(f"SELECT n FROM ws_doubted WHERE {_LISTED}", only(full, keys))
-            full = np.concatenate([without(full, doubted), one_over])
-        return ~among(keys, full)
-
     def _select(self, query: str, keys: Keys | None = None, patience: float = 0) -> Keys:
+        if keys is not None and not len(keys):
+            return keys
         return parse(self._run(f"SELECT group_concat(n) FROM ({query})", keys, patience).fetchone()[0] or "")
 
     def _run(self, query: str, keys: Keys | None = None, patience: float = 0) -> sqlite3.Cursor:
         listed = str(keys.tolist()) if keys is not None and ":keys" in query else None
         return self._db.execute(query, self._names | {"keys": listed, "patience": patience})
+
+
+def _taken(scope: str) -> str:
+    """A query for the records that have no place for this person. It is one statement, as others wait while it runs.
+
+    A colleague's claim takes a place. Only a firm one, an answer or a record on screen, outranks an assignment.
+    """
+    theirs = f"{scope} AND user_id != :me"
+    return f"""
+        SELECT n FROM (
+            SELECT n, 1 AS is_claim, 1 AS is_firm FROM ws_answers
+            WHERE :overlap > 1 AND {theirs} AND status = 'submitted'
+            UNION ALL
+            SELECT n, ({_WORKING} OR {_ON_SCREEN}) AND NOT {_ASSIGNED}, {_ON_SCREEN} FROM ws_holds WHERE {theirs}
+            UNION ALL
+            SELECT n, 1, 0 FROM ws_assignments WHERE {theirs}
+        ) AS claims
+        GROUP BY n
+        HAVING min(sum(is_claim), iif({_ASSIGNED_TO_ME}, sum(is_firm), sum(is_claim))) >= {_PLACES}
+        UNION ALL SELECT n FROM ws_records WHERE {scope} AND status = 'completed'
+    """
 
 
 def _scope(keys: Keys) -> str:

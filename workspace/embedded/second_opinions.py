@@ -1,4 +1,4 @@
-"""Audit records, which want one more answer when a lone one disagrees with the source. `removals.sql` has the rule."""
+"""Audit records want one more answer if a lone one disagrees with the source. `second_opinions.sql` has the rule."""
 
 import json
 import sqlite3

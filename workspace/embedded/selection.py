@@ -21,7 +21,10 @@ def parse(joined: str) -> Keys:
 
 
 def among(keys: Keys, others: Keys) -> NDArray[np.bool_]:
-    return np.isin(keys, others, kind="table")
+    """One pass over `keys`, where `np.isin` takes five. Every page of a queue asks this of the whole dataset."""
+    is_other = np.zeros(others.max(initial=0) + 2, np.bool_)
+    is_other[others] = True
+    return is_other.take(keys, mode="clip")
 
 
 def only(keys: Keys, others: Keys) -> Keys:
@@ -29,4 +32,4 @@ def only(keys: Keys, others: Keys) -> Keys:
 
 
 def without(keys: Keys, others: Keys) -> Keys:
-    return keys[~among(keys, others)]
+    return keys[~among(keys, others)] if len(others) else keys

@@ -89,7 +89,7 @@ CROSS JOIN json_each(CASE ws_keys.part WHEN 'value' THEN suggestions.value WHEN 
     WHEN 'agent' THEN json_quote(suggestions.agent) ELSE json_quote(suggestions.type) END) AS item
 WHERE item.atom IS NOT NULL;
 
--- ws_due_status, which says whether a record should be pending or completed, is in removals.sql.
+-- ws_due_status, which says whether a record should be pending or completed, is in routing.sql.
 
 -- Datasets and their settings
 

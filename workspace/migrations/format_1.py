@@ -9,7 +9,7 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from workspace.embedded.database import connect, script, transaction
+from workspace.embedded.database import REPEATABLE_SCRIPTS, connect, script, transaction
 from workspace.home import Home
 from workspace.home.database import SignalVersion
 from workspace.home.dataset import Dataset, remove_leftovers
@@ -28,7 +28,7 @@ from workspace.sync import publish, vectors
 def upgrade(home: Home, progress: Progress) -> None:
     if home.database.exists():
         with closing(connect(home)) as db:
-            db.executescript(f"BEGIN IMMEDIATE; {script('removals.sql')} COMMIT;")
+            db.executescript(f"BEGIN IMMEDIATE; {script(*REPEATABLE_SCRIPTS)} COMMIT;")
     for manifest in list(old.manifests(home.datasets)):
         _upgrade_dataset(home, manifest, progress)
     for dataset in Dataset.all(home):

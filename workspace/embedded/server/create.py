@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from workspace.embedded import accounts
-from workspace.embedded.database import script
+from workspace.embedded.database import REPEATABLE_SCRIPTS, script
 from workspace.embedded.server import prepare
 from workspace.home import Home
 
@@ -27,7 +27,7 @@ def create(home: Home) -> None:
     event.listen(Engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = OFF"))
     command.upgrade(Config(ALEMBIC_CONFIG_FILE), "head")
     with closing(sqlite3.connect(partial)) as db:
-        db.executescript("BEGIN;" + script("side_tables.sql") + script("removals.sql"))
+        db.executescript("BEGIN;" + script("side_tables.sql", *REPEATABLE_SCRIPTS))
         login = home.credentials
         owner = accounts.create(db, login, accounts.hash_password(login.password), "owner")
         accounts.join(db, owner, accounts.ensure_workspace(db, accounts.DEFAULT_WORKSPACE))

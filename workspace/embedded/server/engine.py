@@ -20,7 +20,7 @@ from starlette.concurrency import run_in_threadpool
 from workspace.embedded import index, routing
 from workspace.embedded.database import scalar
 from workspace.embedded.selection import Keys, select, without
-from workspace.embedded.server.context import db
+from workspace.embedded.server.context import db, routing_db
 from workspace.embedded.server.filters import Records
 from workspace.embedded.similarity import vector_table
 
@@ -84,7 +84,7 @@ def _search(
     if user_id and _is_pending_queue(filter):
         person = routing.Person(records.d, user_id.hex, dataset.distribution["min_submitted"])
         view = routing.View(_describe(query, filter, sort), bool(sort))
-        page, total = routing.serve_page(db(), person, view, records.keys, offset, limit)
+        page, total = routing.serve_page(routing_db(), person, view, records.keys, offset, limit)
     else:
         page, total = records.keys[offset : offset + limit], len(records.keys)
     return _results(page, [None if sort else scores.get(n, 1.0) for n in page.tolist()], total)

@@ -16,7 +16,7 @@ from argilla_server.search_engine import (
 
 from workspace.embedded import index
 from workspace.embedded.database import as_json, scalar
-from workspace.embedded.selection import Keys, among, only, parse, select, without
+from workspace.embedded.selection import Keys, only, parse, select, without
 from workspace.embedded.text import parse_query
 
 Query = tuple[str, list[Any]]
@@ -42,8 +42,7 @@ class Records:
         if isinstance(scope, ResponseFilterScope) and not scope.question and hasattr(condition, "values"):
             self._filter_by_response_status(scope, condition.values)
         elif isinstance(scope, RecordFilterScope) and scope.property == "status" and hasattr(condition, "values"):
-            completed = among(self.keys, self._select("SELECT n FROM ws_records WHERE d = ? AND status = 'completed'"))
-            self.keys = self.keys[np.where(completed, "completed" in condition.values, "pending" in condition.values)]
+            self._filter_by_record_status(condition.values)
         else:
             (values, parameters), (test, operands) = self._values(scope), _test(condition)
             self.keys = only(
@@ -98,13 +97,21 @@ class Records:
     def _select(self, query: str, *parameters: Any) -> Keys:
         return select(self._db, query, self.d, *parameters)
 
+    def _filter_by_record_status(self, statuses: list[str]) -> None:
+        completed = self._select("SELECT n FROM ws_records WHERE d = ? AND status = 'completed'")
+        if "pending" not in statuses:
+            self.keys = only(self.keys, completed)
+        if "completed" not in statuses:
+            self.keys = without(self.keys, completed)
+
     def _filter_by_response_status(self, scope: Any, statuses: list[str]) -> None:
         answers, parameters = self._values(scope)
-        chosen = f"SELECT n FROM ({answers}) WHERE value IN (SELECT value FROM json_each(?))"
-        keep = among(self.keys, select(self._db, chosen, *parameters, as_json(statuses)))
+        query = f"SELECT n FROM ({answers}) WHERE value IN (SELECT value FROM json_each(?))"
+        chosen = select(self._db, query, *parameters, as_json(statuses))
         if "pending" in statuses:
-            keep |= ~among(self.keys, select(self._db, answers, *parameters))
-        self.keys = self.keys[keep]
+            self.keys = without(self.keys, without(select(self._db, answers, *parameters), chosen))
+        else:
+            self.keys = only(self.keys, chosen)
 
     def _values(self, scope: Any) -> Query:
         """A query for `n` and `value`, with a row for each value that a record has in this scope."""

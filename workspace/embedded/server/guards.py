@@ -7,24 +7,21 @@ from uuid import UUID
 from argilla_server.api.handlers.v1 import records as stock_records
 from argilla_server.api.handlers.v1 import users as stock_users
 from argilla_server.api.handlers.v1.datasets import datasets as stock_datasets
-from argilla_server.api.handlers.v1.datasets import records as stock_search
 from argilla_server.api.policies.v1 import DatasetPolicy, UserPolicy, authorize
 from argilla_server.api.schemas.v1.datasets import Dataset as DatasetSchema
 from argilla_server.api.schemas.v1.records import Record as RecordSchema
-from argilla_server.api.schemas.v1.records import SearchRecordsQuery, SearchRecordsResult
 from argilla_server.api.schemas.v1.users import User as UserSchema
 from argilla_server.database import get_async_db
-from argilla_server.errors import ForbiddenOperationError
 from argilla_server.errors.future import NotFoundError, NotUniqueError, UnprocessableEntityError
 from argilla_server.models import Dataset
 from argilla_server.webhooks.v1.datasets import build_dataset_event
-from fastapi import APIRouter, Depends, Query, Request
+from fastapi import APIRouter, Depends, Request
 from starlette.concurrency import run_in_threadpool
 
 from workspace.embedded.database import scalar
 from workspace.embedded.server.auth import signed_in
 from workspace.embedded.server.context import db, home
-from workspace.embedded.server.engine import Engine
+from workspace.embedded.server.search import visible_metadata
 from workspace.embedded.store import LocalStore
 from workspace.errors import counted
 from workspace.home.dataset import Dataset as OurDataset
@@ -43,43 +40,10 @@ async def get_record(request: Request, record_id: UUID, session: Any = Depends(g
         await vector.awaitable_attrs.vector_settings
     record = RecordSchema.model_validate(stored)
     if actor.role == "annotator":
-        visible = _visible_metadata(record.dataset_id)
+        visible = visible_metadata(record.dataset_id)
         record.responses = [response for response in record.responses if response.user_id == actor.id]
         record.metadata = record.metadata and {k: v for k, v in record.metadata.items() if k in visible}
     return record.model_dump(mode="json")
-
-
-@router.post(
-    "/me/datasets/{dataset_id}/records/search", response_model=SearchRecordsResult, response_model_exclude_unset=True
-)
-async def search(
-    request: Request,
-    dataset_id: UUID,
-    body: SearchRecordsQuery,
-    include: Any = Depends(stock_search.parse_record_include_param),
-    offset: int = Query(0, ge=0),
-    limit: int = Query(
-        stock_search.LIST_DATASET_RECORDS_LIMIT_DEFAULT, ge=1, le=stock_search.LIST_DATASET_RECORDS_LIMIT_LE
-    ),
-    session: Any = Depends(get_async_db),
-) -> Any:
-    """The stock route lets an annotator filter and sort on hidden metadata."""
-    actor = signed_in(request)
-    parts = [*((body.filters and body.filters.and_) or []), *(body.sort or [])]
-    used = {part.scope.metadata_property for part in parts if part.scope.entity == "metadata"}
-    if actor.role == "annotator" and used - _visible_metadata(dataset_id):
-        raise ForbiddenOperationError()
-    return await stock_search.search_current_user_dataset_records(
-        db=session,
-        search_engine=Engine(),
-        telemetry_client=None,
-        dataset_id=dataset_id,
-        body=body,
-        include=include,
-        offset=offset,
-        limit=limit,
-        current_user=actor,
-    )
 
 
 @router.delete("/users/{user_id}", response_model=UserSchema)
@@ -141,8 +105,3 @@ def _count_decisions(ours: OurDataset) -> int:
     if ours.manifest.review:
         decided.update(response.item_id for response in LocalStore(home(), "", ours.manifest.review).responses())
     return len(decided)
-
-
-def _visible_metadata(dataset_id: UUID) -> set[str]:
-    query = "SELECT name FROM metadata_properties WHERE dataset_id = ? AND allowed_roles LIKE '%\"annotator\"%'"
-    return {name for (name,) in db().execute(query, [dataset_id.hex])}

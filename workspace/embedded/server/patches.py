@@ -9,14 +9,15 @@ from typing import Any
 
 from argilla_server.api.routes import api_v1
 from argilla_server.bulk import records_bulk
-from argilla_server.contexts import datasets, distribution, records, search
+from argilla_server.contexts import datasets, distribution, records
+from argilla_server.contexts import search as stock_search
 from argilla_server.jobs import dataset_jobs, webhook_jobs
 from argilla_server.models import User
 from argilla_server.search_engine import SearchEngine
 from argilla_server.security.authentication.provider import AuthenticationProvider
 from argilla_server.webhooks.v1.records import notify_record_event
 
-from workspace.embedded.server import ENGINE, answers, auth, guards, queue, summaries, webhooks
+from workspace.embedded.server import ENGINE, answers, auth, guards, queue, search, summaries, webhooks
 from workspace.embedded.server.engine import Engine
 
 _notify_record_event = webhooks.only_if_anyone_listens(notify_record_event)
@@ -24,7 +25,7 @@ _notify_record_event = webhooks.only_if_anyone_listens(notify_record_event)
 ATTRIBUTES: list[tuple[Any, str, Any]] = [
     # Disabled accounts and changed passwords end logins.
     (AuthenticationProvider, "_authenticate_request_user", auth.authenticate_stock_route),
-    # Policies ask this once for every metadata value of every record on a page.
+    # Policies ask this at every request, and the stock one loads the user's workspaces through the ORM.
     (User, "is_member", auth.is_member),
     # Jobs, which would need Redis. A trigger recounts statuses when the overlap changes.
     (dataset_jobs.update_dataset_records_status_job, "delay", lambda dataset_id: None),
@@ -33,15 +34,15 @@ ATTRIBUTES: list[tuple[Any, str, Any]] = [
     (distribution, "notify_record_event_v1", _notify_record_event),
     (records, "notify_record_event_v1", _notify_record_event),
     (datasets, "get_dataset_users_progress", summaries.users_progress),
-    (search, "get_dataset_suggestion_agents_by_question", summaries.suggestion_agents),
+    (stock_search, "get_dataset_suggestion_agents_by_question", summaries.suggestion_agents),
 ]
-ROUTERS = [answers.router, auth.router, guards.router]
+ROUTERS = [answers.router, auth.router, guards.router, search.router]
 # Routes that replace none, and that only our script calls.
 ADDED_ROUTERS = [answers.added, queue.router]
 
 
 def apply() -> None:
-    # The stock search handler causes this at every page, harmlessly.
+    # The stock handlers for records cause this harmlessly.
     warnings.filterwarnings("ignore", "Object of type <Record> not in session")
     SearchEngine.register(ENGINE)(Engine)
     for owner, name, replacement in ATTRIBUTES:

@@ -13,7 +13,7 @@ from workspace.embedded.database import as_json, scalar
 from workspace.embedded.selection import Keys
 from workspace.embedded.server.answers import find_dataset
 from workspace.embedded.server.auth import signed_in
-from workspace.embedded.server.context import db
+from workspace.embedded.server.context import db, routing_db
 from workspace.embedded.server.engine import counts
 
 router = APIRouter()
@@ -66,5 +66,6 @@ def _check_in(person: routing.Person, screen: Screen) -> list[UUID]:
     def keys(some: list[UUID]) -> Keys:
         return np.array([known[record.hex] for record in some if record.hex in known], np.int64)
 
-    gone = set(routing.check_in(db(), person, keys(screen.on_screen), keys(screen.waiting), screen.moved_on).tolist())
+    on_screen, waiting = keys(screen.on_screen), keys(screen.waiting)
+    gone = set(routing.check_in(routing_db(), person, on_screen, waiting, screen.moved_on).tolist())
     return [record for record in records if record.hex not in known or known[record.hex] in gone]
