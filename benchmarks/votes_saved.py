@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from workspace.commands.background import ANSWERS_BETWEEN_RANKINGS
+from workspace.serving.background import ANSWERS_BETWEEN_RANKINGS
 from workspace.statistics.battle_plan import Pair, fit_strengths, planned_pairs
 from workspace.statistics.bradley_terry import Battle, bradley_terry, made_finite
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from workspace import api
-from workspace.commands.background import ANSWERS_BETWEEN_RANKINGS
 from workspace.commands.opening import open_fates
 from workspace.embedded.database import connect
 from workspace.judging.ballots import majority
 from workspace.model import PREFERENCE, Record, Response, silent
+from workspace.serving.background import ANSWERS_BETWEEN_RANKINGS
 from workspace.sync.queue import rank_queue
 
 

@@ -11,16 +11,17 @@ from workspace.commands.compare import compare
 from workspace.commands.delete import delete
 from workspace.commands.export import export
 from workspace.commands.init import init
+from workspace.commands.override import override, undo_override
 from workspace.commands.push import push, push_sample
 from workspace.commands.report import report
 from workspace.commands.restore import restore
 from workspace.commands.review import review
-from workspace.commands.serve import serve
-from workspace.commands.status import status
+from workspace.commands.status import next_steps, status
 from workspace.commands.suggest import suggest
 from workspace.commands.table import table
 from workspace.commands.team import add_users, assign, disable_users, list_users, reset_users
 from workspace.errors import InputError, WorkspaceError
+from workspace.serving.serve import serve
 
 __all__ = [
     "InputError",
@@ -37,6 +38,8 @@ __all__ = [
     "export",
     "init",
     "list_users",
+    "next_steps",
+    "override",
     "push",
     "push_sample",
     "report",
@@ -47,4 +50,5 @@ __all__ = [
     "status",
     "suggest",
     "table",
+    "undo_override",
 ]

@@ -5,14 +5,15 @@ from typing import Any
 
 import click
 
-from workspace.cli import comparing, data, operate, pushing, quality, team
+from workspace.cli import comparing, data, operate, overriding, pushing, quality, team
 from workspace.cli.console import end_progress
 from workspace.errors import InputError, WorkspaceError
 
 COMMANDS = [
     *(pushing.push, operate.serve, data.status, data.export, data.init, comparing.compare),
     *(team.users, team.assign),
-    *(quality.check, quality.signal, quality.audit, quality.review, quality.report, quality.suggest),
+    *(quality.check, quality.signal, quality.audit, quality.review, overriding.override),
+    *(quality.report, quality.suggest),
     *(operate.backup, operate.restore, operate.delete),
 ]
 

@@ -101,7 +101,7 @@ def status(name: str | None, as_json: bool) -> None:
 
     datasets = api.status(name, progress=progress)
     if as_json:
-        say_json(datasets[0] if name else datasets)
+        say_json(asdict(datasets[0]) | asdict(_advice(datasets[0])) if name else datasets)
         return
     if not datasets:
         say("There are no datasets yet.")
@@ -130,7 +130,29 @@ def status(name: str | None, as_json: bool) -> None:
             say(f"{dataset.name}: {dataset.problem}")
         elif dataset.is_unfinished:
             say(f"{dataset.name}: {dataset.items - dataset.records:,} items have no record yet. Finish its push.")
-    say_next("export", name or datasets[0].name, "cleaned", purpose="when enough is answered")
+    _say_advice(datasets[0])
+
+
+def _advice(dataset: "Status") -> "NextSteps":
+    """None while its push is unfinished or its server is out of reach, which `status` has said."""
+    from workspace import api
+    from workspace.commands.status import NextSteps
+
+    if dataset.problem or dataset.is_unfinished:
+        return NextSteps()
+    return api.next_steps(dataset.name, progress=progress)
+
+
+def _say_advice(dataset: "Status") -> None:
+    try:
+        advice = _advice(dataset)
+    except WorkspaceError as error:
+        say(f"{dataset.name}: {error}")
+        return
+    for figure, why in advice.missing.items():
+        say(f"{dataset.name} has no {figure}. {why}")
+    for step in advice.next_steps:
+        say(f"Next, {step.title[0].lower()}{step.title[1:]}: {step.command}")
 
 
 @click.command()

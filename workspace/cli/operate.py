@@ -8,7 +8,7 @@ from workspace.cli.console import progress, say, say_next
 from workspace.errors import counted
 
 if TYPE_CHECKING:
-    from workspace.commands.serve import Address
+    from workspace.serving.serve import Address
 
 
 host_option = click.option(

@@ -5,7 +5,7 @@ from workspace.errors import InputError, counted
 from workspace.home import HomePath
 from workspace.home.dataset import Dataset, remove_leftovers
 from workspace.intake.sdk_datasets import find_made_elsewhere
-from workspace.judging.votes import read_votes
+from workspace.judging.votes import Votes, read_votes
 from workspace.model import Progress, silent
 from workspace.stores import find_review_store, store_at
 
@@ -20,8 +20,8 @@ def delete(name: str, *, destroy_answers: bool = False, home: HomePath = None, p
         return answers
     with changing(name, home, progress) as dataset:
         store = store_at(opened, name, dataset.manifest.location)
-        votes = read_votes(dataset, store).of("annotator", "lead") if store.locate() else []
-        answers = _refuse_to_lose(name, len(votes), destroy_answers)
+        votes = read_votes(dataset, store) if store.locate() else Votes([])
+        answers = _refuse_to_lose(name, len(votes.of("annotator", "lead")) + len(votes.overrides), destroy_answers)
         for each in (find_review_store(dataset), store):
             if each and each.locate():
                 each.delete()

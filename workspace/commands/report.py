@@ -17,9 +17,9 @@ def report(name: str, page: str | Path | None = None, *, home: HomePath = None, 
     path = Path(page).expanduser().resolve() if page else None
     if path:
         _refuse_to_clobber(path, open_home(home, progress))
-    fates, _ = open_fates(name, home, progress)
+    fates, store = open_fates(name, home, progress)
     fates.refuse_if_incomplete()
-    found = figures(fates)
+    found = figures(fates, store)
     if path:
         write_atomically(path, render_page(fates, found).encode())
         path.chmod(0o644)

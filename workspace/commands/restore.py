@@ -126,6 +126,7 @@ def _answers(home: Home) -> set[tuple[str, ...]]:
         answers = {row for row in db.execute(query) if row[0] not in reviews}
     for dataset in Dataset.all(home):
         answers.update((dataset.name, v.item_id, v.voter, v.status, as_json(v.values)) for v in _decisions(dataset))
+        answers.update((dataset.name, override.decision, str(override.at)) for override in dataset.overrides.read())
     return answers
 
 

@@ -6,7 +6,7 @@ from workspace.commands.opening import changing
 from workspace.home import HomePath
 from workspace.judging.fates import assess
 from workspace.model import Progress, silent
-from workspace.stores import REVIEW_SUFFIX, find_review_store, open_store
+from workspace.stores import REVIEW_SUFFIX, open_store
 from workspace.sync.review import fill_review
 
 
@@ -18,12 +18,9 @@ class ReviewResult:
 
 
 def review(name: str, *, home: HomePath = None, progress: Progress = silent) -> ReviewResult:
-    """Fill the dataset `NAME-review` with the items whose votes are split. An answer given there is final."""
+    """Fill the dataset `NAME-review` with the items that are disputed or were sent there. Answers there are final."""
     with changing(name, home, progress) as dataset:
         store = open_store(dataset)
-        fates, items = assess(dataset, store, progress), dataset.items
-        is_split = fates.outcomes.where(lambda outcome: "disputed" in (outcome.review, outcome.reason))
-        disputed = items.ids_of(is_split & ~items.withdrawn & ~items.mask(fates.votes.finals))
-        if disputed or fates.votes.finals or find_review_store(dataset):
-            fill_review(fates, store, disputed)
-    return ReviewResult(name + REVIEW_SUFFIX, len(disputed), len(fates.votes.finals))
+        fates = assess(dataset, store, progress)
+        waiting = fill_review(fates, store)
+    return ReviewResult(name + REVIEW_SUFFIX, waiting, len(fates.votes.finals))

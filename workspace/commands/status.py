@@ -1,8 +1,8 @@
-"""`status`: where each dataset stands, from counts that are already kept."""
+"""`status`: where each dataset stands, from counts that are already kept, and what to do next with one."""
 
 from dataclasses import dataclass, field
 
-from workspace.commands.opening import open_home
+from workspace.commands.opening import open_fates, open_home
 from workspace.errors import WorkspaceError
 from workspace.home import Home, HomePath
 from workspace.home.dataset import Dataset
@@ -11,6 +11,10 @@ from workspace.home.vectors import has_all_vectors
 from workspace.intake.sdk_datasets import made_elsewhere
 from workspace.judging.findings import Findings
 from workspace.model import Progress, Store, silent
+from workspace.reports.missing import missing_figures
+from workspace.reports.next_steps import Step
+from workspace.reports.next_steps import next_steps as steps_for
+from workspace.statistics.people import people
 from workspace.stores import open_store, store_at
 
 
@@ -39,6 +43,12 @@ class Status:
     is_unfinished: bool = False
 
 
+@dataclass
+class NextSteps:
+    next_steps: list[Step] = field(default_factory=list)
+    missing: dict[str, str] = field(default_factory=dict)
+
+
 def status(name: str | None = None, *, home: HomePath = None, progress: Progress = silent) -> list[Status]:
     """One entry for the dataset named, or for each dataset in the home."""
     opened = open_home(home, progress)
@@ -47,6 +57,12 @@ def status(name: str | None = None, *, home: HomePath = None, progress: Progress
     if name and others:
         return others
     return [*map(_status, [Dataset.open(opened, name)] if name else Dataset.all(opened)), *others]
+
+
+def next_steps(name: str, *, home: HomePath = None, progress: Progress = silent) -> NextSteps:
+    """The three things most worth doing with a dataset, and why any of its main figures is missing."""
+    fates, store = open_fates(name, home, progress)
+    return NextSteps(steps_for(fates, store, people(fates)), missing_figures(fates, store))
 
 
 def _of_sdk_dataset(home: Home, name: str, location: Location) -> Status:

@@ -20,7 +20,7 @@ def votes_field(
         for question in (question for question in questions if question["name"] in values):
             value = values[question["name"]]
             is_unchanged = value == originals.get(question["name"]) and voter != SOURCE
-            words = "(unchanged)" if is_unchanged else _in_words(value, question["settings"], fields)
+            words = "(unchanged)" if is_unchanged else in_words(value, question["settings"], fields)
             lines.append(words if len(questions) == 1 else f"{_as_lead_in(question['title'])} {words}")
         panels.append(html.panel(voter, html.text("\n".join(lines))))
     return html.wrapped(panels)
@@ -30,7 +30,7 @@ def _as_lead_in(title: str) -> str:
     return title if title.endswith(("?", ":", ")")) else f"{title}:"
 
 
-def _in_words(value: Any, settings: Json, fields: Json) -> str:
+def in_words(value: Any, settings: Json, fields: Json) -> str:
     texts = {option["value"]: option.get("text") or str(option["value"]) for option in settings.get("options") or []}
 
     def named(label: Any) -> str:

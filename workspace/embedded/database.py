@@ -48,7 +48,7 @@ def script(*names: str) -> str:
 
 def connect(home: Home) -> sqlite3.Connection:
     create_if_missing(home)
-    db = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    db = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     # FULL syncs the log at every commit, so that an acknowledged answer survives a power cut.
     db.executescript(
         """

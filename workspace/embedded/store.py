@@ -145,6 +145,11 @@ class LocalStore:
     def tally(self) -> dict[str, int]:
         return dict(self.db.execute("SELECT status, sum(count) FROM ws_counts WHERE d = ? GROUP BY 1", [self._d]))
 
+    def activity(self) -> object:
+        """Something that changes whenever the dataset's settings, records or answers do."""
+        moments = self.db.execute("SELECT updated_at, last_activity_at FROM datasets WHERE id = ?", [self._id])
+        return moments.fetchone(), self.tally()
+
     def image_url(self, sha: str) -> str:
         return f"/pictures/{sha}/{self._home.image_token(sha)}"
 

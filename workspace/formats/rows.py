@@ -12,6 +12,7 @@ from workspace.formats.format import Format, Kept
 from workspace.formats.parquet import Shards
 from workspace.home.tables import NO_ITEM
 from workspace.judging.fates import Fates
+from workspace.judging.overrides import OVERRIDDEN
 from workspace.judging.row_fates import KEPT, RowFates
 from workspace.model import Mask, Progress
 from workspace.model.basics import batched, counting
@@ -69,7 +70,7 @@ def write_dropped(
             item_id = None if rows.item_ids.codes[row] == NO_ITEM else rows.item_ids[row]
             if reason := row_fates.reasons[row]:
                 detail = row_fates.detail(row)
-                if reason == "invalid":  # its problem can quote a cell
+                if reason in ("invalid", OVERRIDDEN):  # a problem can quote a cell, and a note can say anything
                     detail = redactor.withholding(detail)
             else:
                 reason, detail = refused[str(item_id)].reason, str(refused[str(item_id)])

@@ -9,7 +9,7 @@ from pathlib import Path
 class Cache:
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(path, timeout=120)
+        self._db = sqlite3.connect(path, timeout=120, check_same_thread=False)
         self._db.executescript(
             """
             PRAGMA page_size = 16384;

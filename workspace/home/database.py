@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workspace.model import Reading, Vote
+from workspace.model.votes import Override
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -28,14 +29,19 @@ CREATE TABLE IF NOT EXISTS votes (
     item_id TEXT, kind TEXT, voter TEXT, name TEXT NOT NULL, status TEXT NOT NULL, "values" TEXT NOT NULL, at TEXT,
     PRIMARY KEY (item_id, kind, voter)
 );
+CREATE TABLE IF NOT EXISTS overrides (
+    number INTEGER PRIMARY KEY, is_undone INTEGER NOT NULL DEFAULT 0, content BLOB NOT NULL
+);
 CREATE TABLE IF NOT EXISTS records (item_id TEXT PRIMARY KEY, shown TEXT NOT NULL, vectors TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS entrants (benchmark TEXT PRIMARY KEY, entrants BLOB NOT NULL);
 """
+_decode_override = msgspec.json.Decoder(Override).decode
 
 
 def connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
-    db = sqlite3.connect(path, timeout=120)
+    # The lead's page opens a dataset in one thread, and hands it to another.
+    db = sqlite3.connect(path, timeout=120, check_same_thread=False)
     db.executescript(SCHEMA)
     return db
 
@@ -127,6 +133,30 @@ class VoteTable:
         ]
         with self._db:
             self._db.executemany("INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+class OverrideTable:
+    """Every override that the lead has made. One that is undone stays, and does not count."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def read(self) -> list[Override]:
+        """Oldest first."""
+        rows = self._db.execute("SELECT number, content FROM overrides WHERE NOT is_undone ORDER BY number")
+        return [msgspec.structs.replace(_decode_override(content), number=number) for number, content in rows]
+
+    def numbers(self) -> list[int]:
+        return [number for (number,) in self._db.execute("SELECT number FROM overrides WHERE NOT is_undone")]
+
+    def add(self, override: Override) -> int:
+        with self._db:
+            query = "INSERT INTO overrides (content) VALUES (?) RETURNING number"
+            return self._db.execute(query, [msgspec.json.encode(override)]).fetchall()[0][0]
+
+    def undo(self, number: int) -> None:
+        with self._db:
+            self._db.execute("UPDATE overrides SET is_undone = 1 WHERE number = ?", [number])
 
 
 class RecordTable(Collection[str]):

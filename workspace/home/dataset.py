@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from workspace.errors import InputError
 from workspace.home import Home, own_files
-from workspace.home.database import RecordTable, SignalTable, VoteTable, connect
+from workspace.home.database import OverrideTable, RecordTable, SignalTable, VoteTable, connect
 from workspace.home.files import digest, remove_files, write_atomically
 from workspace.home.images import Images
 from workspace.home.manifest import Manifest, StoredSource
@@ -84,6 +84,10 @@ class Dataset:
     @property
     def votes(self) -> VoteTable:
         return VoteTable(self.db)
+
+    @property
+    def overrides(self) -> OverrideTable:
+        return OverrideTable(self.db)
 
     @property
     def records(self) -> RecordTable:
@@ -172,10 +176,10 @@ class Dataset:
             lines, start = (rows[here] - start).tolist(), start + size
             if not lines:
                 continue
-            encoded = read_table(part.items, ["item"])["item"].to_pylist()
+            encoded = _cells(read_table(part.items, ["item"])["item"], lines)
             values = _values(part.values, lines) if with_values else [{}] * len(lines)
-            for line, row, said in zip(lines, values, labels.take(positions[here]).to_list(), strict=True):
-                item = decode_item(encoded[line])
+            for content, row, said in zip(encoded, values, labels.take(positions[here]).to_list(), strict=True):
+                item = decode_item(content)
                 item.labels = said
                 yield item, row
 
@@ -189,6 +193,13 @@ def remove_leftovers(home: Home, name: str) -> None:
         named = {folder, *map(saved.rows_folder, sources), *map(saved.items_folder, sources)}
         files = [file for file in files if file.parent not in named or file.name.startswith(".")]
     remove_files(files, home.datasets)
+
+
+def _cells(column: pa.ChunkedArray, lines: list[int]) -> list[Any]:
+    if len(lines) < len(column) / 4:
+        return [column[line].as_py() for line in lines]
+    cells = column.to_pylist()
+    return [cells[line] for line in lines]
 
 
 def _values(path: Path, lines: list[int]) -> list[Row]:

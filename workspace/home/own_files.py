@@ -14,6 +14,7 @@ PART_NAME = f"{'[0-9]' * 12}.parquet"
 PARTS_FOLDER = _HEX * 16
 FOUND_PICTURES = "pictures.json"
 DATASET_DATABASE = "votes-and-signals.db"
+LATEST_FIGURES = "latest-figures.json"
 
 
 def _database(name: str) -> list[str]:
@@ -35,6 +36,7 @@ PARTS_FILES = [PART_NAME, FOUND_PICTURES, f".*{PARTIAL}"]
 DATASET_FILES = [
     "manifest.json",
     *_database(DATASET_DATABASE),
+    LATEST_FIGURES,
     f".*{PARTIAL}",
     *(f"{kind}/{PARTS_FOLDER}/{name}" for kind in ("rows", "items") for name in PARTS_FILES),
 ]

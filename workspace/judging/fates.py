@@ -1,5 +1,6 @@
 """What becomes of each item. Exports, reports and the queue all read it from here."""
 
+import dataclasses
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,9 +12,11 @@ from workspace.home.dataset import Dataset
 from workspace.judging import conditions, opinions, preference, risk
 from workspace.judging.findings import Findings, Found
 from workspace.judging.keys import Keys
+from workspace.judging.overrides import Overrides
 from workspace.judging.verdicts import Verdicts
 from workspace.judging.votes import Votes, read_votes
 from workspace.model import Column, Mask, Outcome, Progress, Review, Store, silent
+from workspace.model.votes import Override
 from workspace.signals import contradiction, near_duplicates, personal_data
 from workspace.signals.run import update_signals
 
@@ -35,22 +38,40 @@ class Fates:
 
     @cached_property
     def outcomes(self) -> Column[Outcome]:
-        items = self.dataset.items
+        outcomes = self.overrides.applied(self.before_overrides, self.verdicts.outcomes)
+        return _changed(outcomes, self.dataset.items.withdrawn, reason="withdrawn", detail=WITHDRAWN)
+
+    @cached_property
+    def before_overrides(self) -> Column[Outcome]:
+        """What people, checks and rules make of each item."""
         outcomes = after_findings(self.dataset, self.verdicts.outcomes, self.findings)
         if self.findings.actions.get(near_duplicates.SIGNAL.name) == "drop":
             outcomes = self._keeping_one_of_each(outcomes)
         # What people rejected before it was deleted keeps their reason.
-        deleted = items.mask(self.votes.deleted) & outcomes.where(lambda outcome: outcome.review != "rejected")
-        outcomes = _changed(outcomes, deleted, review="rejected", reason="rejected", detail=DELETED)
-        return _changed(outcomes, items.withdrawn, reason="withdrawn", detail=WITHDRAWN)
+        deleted = self.dataset.items.mask(self.votes.deleted)
+        deleted &= outcomes.where(lambda outcome: outcome.review != "rejected")
+        return _changed(outcomes, deleted, review="rejected", reason="rejected", detail=DELETED)
+
+    @cached_property
+    def overrides(self) -> Overrides:
+        return Overrides(self.dataset, self.votes)
 
     @cached_property
     def unaided(self) -> Column[Outcome]:
-        """What the outcomes would be if nobody here had answered."""
-        if not self.votes.answered and not self.votes.deleted:
+        """What the outcomes would be if nobody here had read an item. An override of a whole filter is like a rule."""
+        like_rules = [o for o in self.votes.overrides if not o.is_read or o.decision == "clear"]
+        if not self.votes.answered and not self.votes.deleted and like_rules == self.votes.overrides:
             return self.outcomes
-        votes = self.votes.only("source")
+        votes = Votes(self.votes.of("source"), overrides=like_rules)
         return Fates(self.dataset, votes, Verdicts(self.dataset, votes), self.findings).outcomes
+
+    @cached_property
+    def awaiting_review(self) -> Mask:
+        """The items whose votes are split and those that the lead sent to review, until the lead answers them."""
+        items = self.dataset.items
+        is_split = self.outcomes.where(lambda outcome: "disputed" in (outcome.review, outcome.reason))
+        is_wanted = (is_split & ~self.overrides.of("drop")) | self.overrides.of("review")
+        return is_wanted & ~items.mask(self.votes.finals) & ~items.withdrawn
 
     @cached_property
     def forecast(self) -> risk.Forecast:
@@ -68,6 +89,13 @@ class Fates:
     @cached_property
     def keys(self) -> Keys:
         return self.findings.keys(risk=lambda: self.risks)
+
+    def with_overrides(self, overrides: list[Override]) -> "Fates":
+        """The same with other overrides. Neither the verdicts nor the risk learn from those, so both are reused."""
+        votes = dataclasses.replace(self.votes, overrides=overrides)
+        fates = Fates(self.dataset, votes, self.verdicts, self.findings, self.progress, self.may_fit)
+        vars(fates).update({name: vars(self)[name] for name in ("forecast", "before_overrides") if name in vars(self)})
+        return fates
 
     def select(self, where: conditions.Where | None) -> Mask:
         """The items that meet the conditions, withdrawn ones aside."""
@@ -107,7 +135,9 @@ class Fates:
                 reason = outcomes[position].reason
                 if not reason or (is_judged and reason == contradiction.SIGNAL.name):
                     detail = near_duplicates.detail(items.ids[chosen], similarity[position])
-                    changes[position] = replace(outcomes[position], reason=near_duplicates.SIGNAL.name, detail=detail)
+                    changes[position] = replace(
+                        outcomes[position], reason=near_duplicates.SIGNAL.name, detail=detail, match=items.ids[chosen]
+                    )
         return outcomes.replacing(changes)
 
     def _near_copies(self) -> list[dict[int, float]]:
@@ -129,13 +159,14 @@ def assess(dataset: Dataset, store: Store, progress: Progress) -> Fates:
 
 
 def withdrawn_reviews(dataset: Dataset, votes: Votes, verdicts: Verdicts) -> dict[str, Review]:
-    """What people made of the withdrawn items that they judged or deleted."""
+    """What people made of the withdrawn items that they judged, deleted or dropped."""
     items = dataset.items
     if not items.withdrawn.any():
         return {}
     judged = items.ids_of(items.withdrawn & items.mask(votes.answered))
     reviews = {item_id: verdicts.outcomes[items.position[item_id]].review for item_id in judged}
-    for item_id in items.ids_of(items.withdrawn & items.mask(votes.deleted)):
+    thrown_out = items.mask(votes.deleted) | Overrides(dataset, votes).of("drop")
+    for item_id in items.ids_of(items.withdrawn & thrown_out):
         reviews[item_id] = "rejected"
     return reviews
 
@@ -172,7 +203,4 @@ def _without_personal_data(outcome: Outcome) -> Outcome:
 
 
 def _changed(outcomes: Column[Outcome], mask: Mask, **changes: str) -> Column[Outcome]:
-    if not mask.any():
-        return outcomes
-    both = outcomes.beside(Column.filled(len(outcomes), False).setting(mask, True))
-    return both.map(lambda pair: replace(pair[0], **changes) if pair[1] else pair[0])
+    return outcomes.combining(mask, lambda outcome: replace(outcome, **changes))

@@ -13,6 +13,8 @@ from workspace.model import Column, Mask, Outcome
 Subset = Literal["cleaned", "reviewed", "all"]
 
 KEPT, LIKELY_WRONG = "", "likely-wrong"
+# The reasons of rows whose item has its fate in an earlier row.
+FURTHER = ("duplicate", "merged")
 DETAILS = {"filtered": "outside --where", "unreviewed": "nobody has judged it", "withdrawn": WITHDRAWN}
 
 

@@ -37,6 +37,8 @@ class Pool:
         self.unread = kept & fates.outcomes.where(_is_unread)
         self.read = kept & ~self.unread
         self.size = int(kept.sum())
+        # Unread rows that the lead's override keeps. They are in every selection, and in its error rate.
+        self.pinned = self.unread & fates.overrides.of("keep")
         # Whether the slice depends on what the risk has learned.
         self.is_by_risk = any(condition.key == "risk" for condition in parse(where))
 
@@ -68,6 +70,8 @@ class Selection:
         fates, size = pool.fates, len(pool.unread)
         # Rows of equal risk go in a random order, since a file's own is often by origin.
         order = np.lexsort((np.random.default_rng(0).permutation(size), fates.forecast.chances))
+        is_pinned = pool.as_if_unread & fates.overrides.of("keep")
+        order = np.concatenate([order[is_pinned[order]], order[~is_pinned[order]]])
         self._scores = np.empty(size)
         self._scores[order] = np.arange(size)
         lengths = longer_wins(fates, fates.dataset.items.labels)
@@ -78,10 +82,11 @@ class Selection:
             ].ravel()
             self._hold(3 * cells + lengths + 1, 3 * cells + self.lengths + 1)
         self._hold(lengths, self.lengths)
+        self._scores[is_pinned] = -1
 
     def reach(self, rows: int) -> Mask:
         """The items that a selection of so many rows would keep, if they were unread."""
-        wanted = rows - int(self.pool.read.sum())
+        wanted = max(rows - int(self.pool.read.sum()), int(self.pool.pinned.sum()))
         if wanted <= 0:
             return np.zeros(len(self._scores), bool)
         if wanted >= len(self._ladder):

@@ -10,6 +10,7 @@ import numpy as np
 from workspace.home.dataset import Dataset
 from workspace.home.tables import NO_ITEM
 from workspace.model import Response, Store, Vote, VoterKind
+from workspace.model.votes import Override
 from workspace.stores import find_review_store
 
 
@@ -20,6 +21,7 @@ class Votes:
     all: list[Vote]
     # The items whose records someone deleted, which is a decision to drop them.
     deleted: set[str] = field(default_factory=set)
+    overrides: list[Override] = field(default_factory=list)
 
     def of(self, *kinds: VoterKind) -> list[Vote]:
         return [vote for vote in self.all if vote.kind in kinds]
@@ -73,7 +75,14 @@ def read_votes(dataset: Dataset, store: Store) -> Votes:
     if review := find_review_store(dataset):
         keep_decisions(dataset, review)
     annotators = _latest(store.responses(), "annotator")
-    return Votes([*judges_votes(dataset), *annotators, *stored_votes(dataset, store)], store.deleted(dataset.records))
+    votes = [*judges_votes(dataset), *annotators, *stored_votes(dataset, store)]
+    return Votes(votes, store.deleted(dataset.records), overrides=stored_overrides(dataset, store))
+
+
+def stored_overrides(dataset: Dataset, store: Store) -> list[Override]:
+    """Like the lead's other decisions, they end when the dataset is deleted in Argilla."""
+    start = store.created_at()
+    return [override for override in dataset.overrides.read() if override.at >= start]
 
 
 def stored_votes(dataset: Dataset, store: Store) -> list[Vote]:

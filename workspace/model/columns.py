@@ -6,7 +6,7 @@ Most columns have few distinct values. Plain Python then runs once for each valu
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +71,18 @@ class Column(Generic[T]):
     def setting(self, mask: Mask, value: T) -> "Column[T]":
         """A copy with one value wherever the mask is true."""
         return Column(np.where(mask, len(self.values), self.codes), [*self.values, value])
+
+    def combining(self, mask: Mask, function: Callable[..., T], *others: "Column[Any]") -> "Column[T]":
+        """A copy that has, wherever the mask is true, a function of its value and those of the other columns."""
+        if not mask.any():
+            return self
+        cases: Column[tuple[Any, ...]] = self.take(mask).map(lambda value: (value,))
+        for other in others:
+            cases = cases.beside(other.take(mask)).map(lambda pair: (*pair[0], pair[1]))
+        present, places = np.unique(cases.codes, return_inverse=True)
+        codes = self.codes.copy()
+        codes[mask] = len(self.values) + places
+        return Column(codes, [*self.values, *(function(*cases.values[code]) for code in present.tolist())])
 
     def counts(self: "Column[H]") -> Counter[H]:
         """How often each value occurs, in the order of their first places."""

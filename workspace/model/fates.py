@@ -17,6 +17,7 @@ REASONS = {
     "withdrawn": "only an earlier version of its source had it",
     "source-rating": "nobody judged it here, and the source's own raters failed it",
     "rejected": "people rejected, discarded or deleted it",
+    "overridden": "the lead dropped it",
     "tie": "neither answer is better",
     "disputed": "the votes are split",
     "unreviewed": "nobody has judged it",
@@ -44,6 +45,8 @@ class Outcome(Struct, gc=False):
     detail: str = ""
     labels: Labels = {}
     rewrite: str | None = None
+    # For a near copy, the item that stays in its place.
+    match: str = ""
 
 
 class Example(Struct):

@@ -9,6 +9,8 @@ from workspace.model.argilla import Response, ResponseStatus
 from workspace.model.basics import Labels
 
 VoterKind = Literal["source", "annotator", "lead", "model"]
+# "clear" ends an earlier override.
+Decision = Literal["keep", "drop", "review", "clear"]
 
 PREFERENCE = "preference"
 SIDES = {"a": 0, "b": 1}
@@ -72,6 +74,19 @@ class Vote(Struct, gc=False):
 
     def as_response(self) -> Response:
         return Response(self.item_id, self.voter, self.status, self.values, self.name, self.at)
+
+
+class Override(Struct, gc=False):
+    """The lead's vote on what becomes of some items, whatever people and rules made of them."""
+
+    decision: Decision
+    item_ids: list[str]
+    # The items were named one by one, and so were read. Those of a whole filter were not.
+    is_read: bool
+    at: datetime
+    name: str = ""
+    note: str = ""
+    number: int = 0
 
 
 class Verdict(Struct, gc=False):

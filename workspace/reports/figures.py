@@ -1,25 +1,29 @@
 """A report's figures, as JSON."""
 
 from collections import Counter, defaultdict
+from dataclasses import asdict
 
 from workspace.home.tables import NO_ITEM
 from workspace.judging.fates import Fates
 from workspace.judging.row_fates import KEPT, RowFates
 from workspace.judging.selection import LONGER, NEITHER, Pool, Selection, longer_wins
-from workspace.model import Column, Json
+from workspace.model import Column, Json, Store
 from workspace.model.items import origin_of
+from workspace.reports.missing import missing_figures, why_no_error_rate
+from workspace.reports.next_steps import next_steps
 from workspace.signals.leaks import leak_note
 from workspace.signals.stored import CATEGORY
 from workspace.statistics import agreement
 from workspace.statistics.audit import read_sample
-from workspace.statistics.error_rates import about_audit, curve, error_rates
-from workspace.statistics.intervals import rate
+from workspace.statistics.error_rates import OVERALL, about_audit, curve, error_rates
+from workspace.statistics.intervals import NOT_ENOUGH, rate
 from workspace.statistics.leaderboard import leaderboards
+from workspace.statistics.pace import answers_an_hour
 from workspace.statistics.people import people
 from workspace.tasks import task_of
 
 
-def figures(fates: Fates) -> Json:
+def figures(fates: Fates, store: Store) -> Json:
     dataset, findings = fates.dataset, fates.findings
     row_fates = RowFates(fates, "cleaned", fates.select(None))
     dropped = row_fates.reasons.counts()
@@ -27,10 +31,12 @@ def figures(fates: Fates) -> Json:
     reviews = fates.outcomes.map(lambda outcome: outcome.review).take(row_fates.kept_items).counts()
     origins, categories = _slices(fates, row_fates)
     terms = {name: dataset.settings.origin(name) for name in origins}
-    return {
+    found: Json = {
         "name": dataset.name,
         "task": dataset.settings.task,
         "rows": {"read": kept + dropped.total(), "kept": kept, "dropped": dropped.total()},
+        "items": {"all": int((~dataset.items.withdrawn).sum()), "kept": kept},
+        "overrides": vars(fates.overrides.counts(fates.outcomes, fates.before_overrides, row_fates.kept_items)),
         "reasons": dict(dropped.most_common()),
         "reviews": dict(reviews.most_common()),
         "findings": {r: {"items": count, "action": findings.actions[r]} for r, count in findings.counts.items()},
@@ -45,7 +51,18 @@ def figures(fates: Fates) -> Json:
         "models_agree_with_people": agreement.models_agree_with_people(fates),
         **(leaderboards(fates) if task_of(dataset).has_judges else {}),
         "agreement": agreement.agreement(fates),
+        "answers_an_hour": answers_an_hour(fates.votes),
     }
+    steps = next_steps(fates, store, found["people"])
+    return found | {"next_steps": list(map(asdict, steps)), "missing": _missing(fates, store, found)}
+
+
+def _missing(fates: Fates, store: Store, found: Json) -> dict[str, str]:
+    missing = missing_figures(fates, store)
+    after = found["error_rates"] and found["error_rates"][OVERALL]["after"]
+    if after and after["rate"] is None:
+        missing["error rate"] = why_no_error_rate(fates) if after["note"] == NOT_ENOUGH else f"{after['note']}."
+    return missing
 
 
 def _from_the_audit(fates: Fates) -> Json:

@@ -38,7 +38,8 @@ class Certifier:
     def __init__(self, sample: Sample, selection: Selection) -> None:
         self._sample, self._selection, self._pool = sample, selection, selection.pool
         read, unread = int(self._pool.read.sum()), int(self._pool.unread.sum())
-        self._sizes = sorted({read + math.ceil(unread * step / STEPS) for step in range(1, STEPS + 1)})
+        pinned = int(self._pool.pinned.sum())
+        self._sizes = sorted({read + max(math.ceil(unread * step / STEPS), pinned) for step in range(1, STEPS + 1)})
         self._starts = self._sizes[::-STEPS_BETWEEN_STARTS]
         self._tally = cache(self._tally_at)
         self._start = min(self._starts, key=self._expected_high)

@@ -79,7 +79,9 @@ def _note_selection(choice: Choice, selection: Selection, rows: int) -> None:
     choice.shifts = _shifts(selection, kept)
     if (read := int(pool.read.sum())) > rows:
         choice.warnings.append(f"People have read {counted(read, 'row')}, more than --keep asks for. All are kept.")
-    if choice.likely_wrong.any() and not _tells_rows_apart(pool):
+    elif (held := read + int(pool.pinned.sum())) > rows:
+        choice.warnings.append(f"With the lead's overrides, {held:,} rows stay, which is more than --keep asks for.")
+    if choice.likely_wrong.any() and not tells_rows_apart(pool):
         choice.warnings.append(
             "Nothing tells these rows apart yet, so they were chosen at random. Have an audit answered, or add a score."
         )
@@ -100,7 +102,7 @@ def _shifts(selection: Selection, kept: Mask) -> list[Shift]:
     return shifts
 
 
-def _tells_rows_apart(pool: Pool) -> bool:
+def tells_rows_apart(pool: Pool) -> bool:
     chances = pool.fates.forecast.chances[pool.unread]
     return bool(chances.max() - chances.min() > 1e-6)
 

@@ -9,7 +9,7 @@ from workspace.judging import opinions
 from workspace.judging.fates import Fates
 from workspace.model import Item, Json, Record, Store, Suggestion, Vote
 from workspace.model.basics import batched
-from workspace.stores import REVIEW_SUFFIX, review_location, store_at
+from workspace.stores import REVIEW_SUFFIX, find_review_store, review_location, store_at
 from workspace.sync.records import RecordMaker
 from workspace.sync.schema import VOTES_FIELD, follow, review_schema
 from workspace.tasks import task_of
@@ -18,9 +18,12 @@ BATCH_ITEMS = 100
 OFFERED = "The text box holds an annotator's rewrite. Leave it to use it, or empty the box to keep the original."
 
 
-def fill_review(fates: Fates, store: Store, disputed: Collection[str]) -> None:
-    """Give the review dataset a record for each disputed item, and for each that the lead has decided."""
+def fill_review(fates: Fates, store: Store) -> int:
+    """Give the review dataset a record for each item that awaits the lead or has their answer. Return how many wait."""
     dataset, schema = fates.dataset, store.schema()
+    disputed = dataset.items.ids_of(fates.awaiting_review)
+    if not (disputed or fates.votes.finals or find_review_store(dataset)):
+        return 0
     dataset.manifest.review = review_location(dataset)
     review = store_at(dataset.home, dataset.name + REVIEW_SUFFIX, dataset.manifest.review)
     if review.locate():
@@ -40,6 +43,7 @@ def fill_review(fates: Fates, store: Store, disputed: Collection[str]) -> None:
     lost = fates.votes.finals.keys() - present
     for items in batched(dataset.read_items(dataset.items.mask({*disputed, *lost})), BATCH_ITEMS):
         list(review.write([screen.records(items, lost)]))
+    return len(disputed)
 
 
 class _Screen:

@@ -6,7 +6,7 @@ import logging
 import socket
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
 import uvicorn
@@ -17,14 +17,14 @@ from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import JSONResponse
-from starlette.routing import Mount, Route
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from workspace import limits
 from workspace.embedded.server import auth, pages, patches
 
 
-def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
+def run(listener: socket.socket, more_routes: Sequence[BaseRoute], on_ready: Callable[[], None]) -> None:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         configure_mappers()
@@ -38,6 +38,7 @@ def run(listener: socket.socket, on_ready: Callable[[], None]) -> None:
     routes = [
         Mount("/api/v1", GZipMiddleware(api_v1, minimum_size=4096, compresslevel=1)),
         Route("/pictures/{sha}/{token}", pages.picture),
+        *more_routes,
         Route("/{name:path}", pages.ui),
     ]
     app = _with_headers(_with_size_limit(Starlette(routes=routes, lifespan=lifespan)))

@@ -104,4 +104,4 @@ def _count_decisions(ours: OurDataset) -> int:
     decided = {vote.item_id for vote in ours.votes.read() if vote.kind == "lead"}
     if ours.manifest.review:
         decided.update(response.item_id for response in LocalStore(home(), "", ours.manifest.review).responses())
-    return len(decided)
+    return len(decided) + len(ours.overrides.read())

@@ -8,6 +8,7 @@ import { mendCopying } from "./copying.js";
 import { keepTypedText } from "./edits.js";
 import { mendHubButtons } from "./hub.js";
 import { mendKeys } from "./keys.js";
+import { linkLeadPage } from "./lead.js";
 import { renderAnswers } from "./markdown.js";
 import { retryFailedPictures, zoomInPlace } from "./pictures.js";
 import { mendQueue } from "./queue.js";
@@ -42,6 +43,8 @@ const MENDS = [
   mendCopying,
   // The Hub buttons, which cannot work here, give way to the commands that do.
   mendHubButtons,
+  // Owners and admins get a link to /lead.
+  linkLeadPage,
 ];
 
 whenStarting(() => {

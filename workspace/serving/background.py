@@ -11,6 +11,7 @@ from workspace.errors import WorkspaceError
 from workspace.home import Home
 from workspace.home.dataset import Dataset
 from workspace.home.vectors import has_all_vectors
+from workspace.lead.stored_figures import LARGE_ITEMS, store_figures, stored_figures
 from workspace.model import silent
 from workspace.stores import open_store
 from workspace.sync.publish import STEP as RECORDS_STEP
@@ -37,18 +38,23 @@ def keep_ranking(home: Home) -> None:
         for dataset in _local_datasets(home):
             with suppress(WorkspaceError):  # it is being pushed or deleted
                 answers = open_store(dataset).tally().get("submitted", 0)
-                is_new = ranked_rows.get(dataset.name) != dataset.content and _awaits_a_first_ranking(dataset)
+                is_new = ranked_rows.get(dataset.name) != dataset.content and _awaits_a_first_look(dataset)
                 if is_new or answers >= ranked_at.get(dataset.name, 0) + ANSWERS_BETWEEN_RANKINGS:
                     ranked_at[dataset.name], ranked_rows[dataset.name] = answers, dataset.content
                     time.sleep(REST_AFTER_RANKING * _run_apart(dataset))
 
 
-def _awaits_a_first_ranking(dataset: Dataset) -> bool:
-    """A push without vectors leaves the preference model to the server. Few items are ranked by answers soon enough."""
+def _awaits_a_first_look(dataset: Dataset) -> bool:
+    """A push leaves the lead's figures to the server, and without vectors the preference model too."""
     manifest = dataset.manifest
     is_pushed = bool(manifest.done.get(QUEUE_STEP)) and manifest.done[QUEUE_STEP] == manifest.done.get(RECORDS_STEP)
-    is_left = task_of(dataset).candidates == 2 and not has_all_vectors(dataset)
-    return is_pushed and is_left and manifest.items >= ITEMS_TO_RANK_AT_ONCE
+    is_unranked = task_of(dataset).candidates == 2 and not has_all_vectors(dataset)
+    # Few items are ranked by answers soon enough.
+    return is_pushed and (_lacks_figures(dataset) or (is_unranked and manifest.items >= ITEMS_TO_RANK_AT_ONCE))
+
+
+def _lacks_figures(dataset: Dataset) -> bool:
+    return dataset.manifest.items >= LARGE_ITEMS and stored_figures(dataset) is None
 
 
 def _local_datasets(home: Home) -> list[Dataset]:
@@ -66,7 +72,10 @@ def _update(home: str, name: str) -> None:
         with changing(name, home, silent) as dataset:
             refresh(dataset, open_store(dataset), silent)
     else:
-        rank_queue(*open_fates(name, home, silent))
+        fates, store = open_fates(name, home, silent)
+        rank_queue(fates, store)
+        if _lacks_figures(fates.dataset):
+            store_figures(fates, store)
 
 
 if __name__ == "__main__":

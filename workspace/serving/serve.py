@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
-from workspace.commands.background import keep_ranking
 from workspace.commands.opening import open_home
 from workspace.embedded.database import create_if_missing
 from workspace.embedded.server import prepare
 from workspace.errors import InputError
 from workspace.home import Credentials, HomePath
 from workspace.model import Progress, silent
+from workspace.serving.background import keep_ranking
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,14 @@ def serve(
         create_if_missing(opened)
         prepare(opened, str(opened.database))
         from workspace.embedded.server import app
+        from workspace.lead.routes import LeadPage
 
         bound, port = listener.getsockname()[:2]
         shown = _url_host(host)
         address = Address(f"http://{shown}:{port}", opened.credentials, bound.startswith("127.") or bound == "::1")
         threading.Thread(target=keep_ranking, args=[opened], daemon=True).start()
-        with lock, suppress(KeyboardInterrupt):
-            app.run(listener, lambda: on_ready(address))
+        with lock, closing(LeadPage(opened)) as lead_page, suppress(KeyboardInterrupt):
+            app.run(listener, lead_page.routes, lambda: on_ready(address))
 
 
 def _listen(host: str, port: int) -> socket.socket:
