@@ -16,6 +16,7 @@ TASKS = ("visit-bench", "vision-mix", "arena", "pairs", "sft")
 # A task that its settings file alone defines.
 CUSTOM = "custom"
 GUIDELINES_CHARACTERS = 10_000
+MOST_HIDDEN_CHECKS = 0.5
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries settings/ and guidelines/ inside the package; a checkout keeps them beside it.
@@ -157,6 +158,8 @@ class Settings(Section):
     benchmark: bool = False
     # Whether annotators of pairs can also correct the better answer's text.
     rewrite: bool = False
+    # The share of each annotator's queue that is hidden checks. None leaves a dataset's as it is.
+    hidden_checks: Annotated[float, Meta(ge=0, le=MOST_HIDDEN_CHECKS)] | None = None
     comparison: Comparison | None = None
     origins: dict[str, Origin] = {}
     prediction_agent: Agent = "source"

@@ -1,5 +1,7 @@
 """Commands for people."""
 
+import shlex
+
 import click
 
 from workspace.cli.console import progress, say, say_next, say_table, where_option
@@ -10,7 +12,7 @@ usernames = click.argument("usernames", nargs=-1, required=True, metavar="USERNA
 
 @click.group()
 def users() -> None:
-    """Add, list, disable and reset accounts.
+    """Add, list, disable and reset accounts, and exclude people's answers.
 
     \b
     Example:
@@ -45,7 +47,7 @@ def list_accounts() -> None:
     from workspace import api
 
     rows = (
-        [a.username, a.role, "disabled" if a.disabled else "active", a.answers, ", ".join(a.workspaces)]
+        [a.username, a.role, _state(a.disabled, a.excluded), a.answers, ", ".join(a.workspaces)]
         for a in api.list_users(progress=progress)
     )
     say_table(["username", "role", "state", "answers", "workspaces"], rows)
@@ -65,7 +67,43 @@ def disable(usernames: tuple[str, ...]) -> None:
 
     api.disable_users(*usernames, progress=progress)
     say(f"Disabled {', '.join(usernames)}. Their answers are kept.")
+    say(f"They also still count. If you do not trust them, run: workspace users exclude {shlex.join(usernames)}")
     say_next("users", "reset", *usernames, purpose="if they come back")
+
+
+@users.command()
+@usernames
+def exclude(usernames: tuple[str, ...]) -> None:
+    """Take people's answers out of every verdict, figure and export, and give their records to others.
+
+    It holds for all the datasets of the home. They get no more records, and nothing is deleted.
+
+    \b
+    Example:
+      workspace users exclude annotator-2
+    """
+    from workspace import api
+
+    answers = api.exclude_users(*usernames, progress=progress)
+    say(f"Excluded {', '.join(usernames)}. Kept, but no longer counted: {_in_datasets(answers)}.")
+    say(f"Earlier exports are as they were. To undo this, run: workspace users include {shlex.join(usernames)}")
+    say_next("status", purpose="to see what is to be answered again")
+
+
+@users.command()
+@usernames
+def include(usernames: tuple[str, ...]) -> None:
+    """Count excluded people's answers again, and give them records again.
+
+    \b
+    Example:
+      workspace users include annotator-2
+    """
+    from workspace import api
+
+    answers = api.include_users(*usernames, progress=progress)
+    say(f"Included {', '.join(usernames)}. Counted: {_in_datasets(answers)}.")
+    say_next("status", purpose="to see what is left to answer")
 
 
 @users.command()
@@ -80,6 +118,14 @@ def reset(usernames: tuple[str, ...]) -> None:
     from workspace import api
 
     _hand_out(api.reset_users(*usernames, progress=progress))
+
+
+def _state(is_disabled: bool, is_excluded: bool) -> str:
+    return ", ".join(["disabled"] * is_disabled + ["excluded"] * is_excluded) or "active"
+
+
+def _in_datasets(answers: dict[str, int]) -> str:
+    return ", ".join(f"{counted(count, 'answer')} in {name}" for name, count in answers.items()) or "0 answers"
 
 
 def _hand_out(passwords: dict[str, str]) -> None:

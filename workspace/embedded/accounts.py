@@ -27,6 +27,7 @@ class Account:
     disabled: bool
     answers: int
     workspaces: list[str]
+    excluded: bool = False
 
 
 def add(db: sqlite3.Connection, usernames: Sequence[str], role: str, workspace: str) -> dict[str, str]:
@@ -73,11 +74,15 @@ def listing(db: sqlite3.Connection) -> list[Account]:
         SELECT username, role, id IN ws_disabled,
             (SELECT coalesce(sum(count), 0) FROM ws_counts WHERE user_id = users.id AND status = 'submitted'),
             (SELECT json_group_array(name) FROM workspaces_users JOIN workspaces ON workspaces.id = workspace_id
-             WHERE user_id = users.id)
+             WHERE user_id = users.id),
+            id IN (SELECT user_id FROM ws_excluded)
         FROM users ORDER BY inserted_at, username
         """
     )
-    return [Account(name, role, bool(off), n, msgspec.json.decode(spaces)) for name, role, off, n, spaces in rows]
+    return [
+        Account(name, role, bool(disabled), answers, msgspec.json.decode(spaces), bool(excluded))
+        for name, role, disabled, answers, spaces, excluded in rows
+    ]
 
 
 def user_id(db: sqlite3.Connection, username: str) -> str:

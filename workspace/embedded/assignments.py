@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Collection
 
-from workspace.embedded import accounts, bulk, routing
+from workspace.embedded import accounts, bulk, exclusions, routing
 from workspace.embedded.database import as_json, in_turns, scalar, transaction
 from workspace.errors import InputError
 
@@ -14,6 +14,8 @@ def assign(db: sqlite3.Connection, dataset_id: str, username: str, item_ids: Col
     user = accounts.user_id(db, username)
     if scalar(db, "SELECT 1 FROM ws_disabled WHERE user_id = ?", user):
         raise InputError(f"{username} is disabled. Enable the account with `workspace users reset {username}`.")
+    if item_ids and exclusions.is_excluded(db, user):
+        raise InputError(f"{username} is excluded, and gets no records. Undo that with `workspace users include`.")
     with transaction(db):
         accounts.join(db, user, scalar(db, "SELECT workspace_id FROM datasets WHERE id = ?", dataset_id))
         db.execute("DELETE FROM ws_assignments WHERE d = ? AND user_id = ?", [d, user])

@@ -25,7 +25,7 @@ ACTIVE_SECONDS = 600
 ROWS_WHEN_ALONE = 500
 ROWS_BESIDE_PEOPLE = 40
 # These follow side_tables.sql, and can be run again on a database that has them.
-REPEATABLE_SCRIPTS = ("removals.sql", "second_opinions.sql", "routing.sql")
+REPEATABLE_SCRIPTS = ("people.sql", "removals.sql", "second_opinions.sql", "routing.sql")
 
 _writers = threading.Lock()
 _ticks = itertools.count()

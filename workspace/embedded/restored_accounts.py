@@ -1,4 +1,4 @@
-"""Restoring a backup turns back the data, and not who can sign in."""
+"""Restoring a backup turns back the data, and not who can sign in or whose answers count."""
 
 import shutil
 import sqlite3
@@ -17,6 +17,8 @@ DIFFERENCES = {
         SELECT username FROM users WHERE id NOT IN ws_disabled
         AND (id IN present.ws_disabled OR id NOT IN (SELECT id FROM present.users))
     """,
+    "Still excluded": "SELECT username FROM present.ws_excluded EXCEPT SELECT username FROM main.ws_excluded",
+    "Still included": "SELECT username FROM main.ws_excluded EXCEPT SELECT username FROM present.ws_excluded",
     "Keeping their newer passwords": """
         SELECT old.username FROM users AS old JOIN present.users AS new USING (id)
         WHERE old.password_hash != new.password_hash
@@ -41,6 +43,8 @@ def carry_over(home: Home, saved: Home) -> list[str]:
         names = {words: [name for (name,) in db.execute(query)] for words, query in DIFFERENCES.items()}
         with transaction(db):
             _copy_accounts(db)
+            db.execute("DELETE FROM main.ws_excluded")
+            db.execute("INSERT INTO main.ws_excluded SELECT * FROM present.ws_excluded")
     shutil.copy(home.credentials_file, saved.credentials_file)
     return [f"{words}: {', '.join(sorted(found))}." for words, found in names.items() if found]
 

@@ -3,7 +3,8 @@
 A record has as many places as the dataset's overlap. A place is taken by a submitted answer, by an assignment, or by
 a hold: every record sent to a person's queue is held for them for as long as they keep working. An open page also
 checks in, to say what is on its screen. Neither waiting nor an assignment takes that away. An audit record on which
-a lone answer disagrees with the source has one more place.
+a lone answer disagrees with the source has one more place. Someone who is excluded takes no place, and is
+given no record.
 
 The UI pages by offset, and the offset that it asks for is the number of records that it has fetched and not yet
 answered. So a person's queue is the records that they hold, in the order sent, followed by the free ones.
@@ -16,6 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workspace.embedded.database import transaction
+from workspace.embedded.exclusions import is_excluded
 from workspace.embedded.selection import Keys, among, only, parse, without
 
 HOLD_SECONDS = 15 * 60
@@ -59,6 +61,8 @@ def serve_page(
     """A page of this person's queue, now held for them, and the queue's length."""
     places = _Places(db, person)
     with transaction(db):
+        if is_excluded(db, person.user_id):
+            return candidates[:0], 0
         if offset == 0 or view.query != places.last_query():
             places.release_all_but_drafts()
         db.execute("REPLACE INTO ws_visits VALUES (?, ?, ?, ?)", [person.d, person.user_id, view.query, time.time()])
@@ -84,6 +88,8 @@ def check_in(db: sqlite3.Connection, person: Person, on_screen: Keys, waiting: K
         unanswered = without(keys, places.answered(keys))
         kept = places.still_held(only(places.held(), unanswered))
         regained = places.free(only(without(unanswered, kept), on_screen), HOLD_SECONDS)
+        if len(regained) and is_excluded(db, person.user_id):
+            return keys
         places.hold(regained, HOLD_SECONDS)
         places.note_screen(on_screen, moved_on)
     return without(keys, np.concatenate([kept, regained]))
@@ -169,7 +175,7 @@ def _taken(scope: str) -> str:
     theirs = f"{scope} AND user_id != :me"
     return f"""
         SELECT n FROM (
-            SELECT n, 1 AS is_claim, 1 AS is_firm FROM ws_answers
+            SELECT n, 1 AS is_claim, 1 AS is_firm FROM ws_counted
             WHERE :overlap > 1 AND {theirs} AND status = 'submitted'
             UNION ALL
             SELECT n, ({_WORKING} OR {_ON_SCREEN}) AND NOT {_ASSIGNED}, {_ON_SCREEN} FROM ws_holds WHERE {theirs}

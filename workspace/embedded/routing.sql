@@ -13,7 +13,7 @@ CREATE VIEW ws_due_status AS
 SELECT ws_records.n, ws_records.d, ws_records.record_id, ws_records.status,
     iif(
         ws_records.n IN ws_withdrawn
-        OR (SELECT count(*) FROM ws_answers WHERE ws_answers.n = ws_records.n AND ws_answers.status = 'submitted')
+        OR (SELECT count(*) FROM ws_counted WHERE ws_counted.n = ws_records.n AND ws_counted.status = 'submitted')
             >= json_extract(datasets.distribution, '$.min_submitted')
                 + EXISTS (SELECT 1 FROM ws_doubted WHERE ws_doubted.n = ws_records.n),
         'completed', 'pending'

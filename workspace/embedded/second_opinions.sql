@@ -12,7 +12,8 @@ CREATE VIEW ws_doubted AS
 SELECT ws_audited.n, ws_records.d FROM ws_audited CROSS JOIN ws_records USING (n) CROSS JOIN ws_datasets USING (d)
 CROSS JOIN datasets ON datasets.id = ws_datasets.dataset_id
 WHERE json_extract(datasets.distribution, '$.min_submitted') < 3 AND 1 = (
-    SELECT count(*) FROM responses WHERE record_id = ws_records.record_id AND status = 'submitted' AND EXISTS (
+    SELECT count(*) FROM ws_counted CROSS JOIN responses USING (user_id)
+    WHERE ws_counted.n = ws_audited.n AND record_id = ws_records.record_id AND responses.status = 'submitted' AND EXISTS (
         SELECT 1 FROM json_each(ws_audited.labels) AS source, json_each(responses."values") AS given
         WHERE source.key = given.key AND source.atom != json_extract(given.value, '$.value')));
 

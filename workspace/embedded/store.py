@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 
-from workspace.embedded import accounts, bulk, index, removals, second_opinions
-from workspace.embedded.database import connect, in_turns, insert, now, scalar, transaction, update
+from workspace.embedded import accounts, bulk, checks, index, notes, removals, second_opinions
+from workspace.embedded.database import as_json, connect, in_turns, insert, now, scalar, transaction, update
 from workspace.home import Home
 from workspace.home.manifest import Location
 from workspace.model import Json, Labels, Record, Response, Schema, changed_parts
 from workspace.model.argilla import PART_KEYS
+from workspace.model.people import Check, CheckAnswer, Note
 
 TABLES = {
     "fields": "fields",
@@ -61,7 +62,7 @@ class LocalStore:
         query = "SELECT guidelines, json_extract(distribution, '$.min_submitted') FROM datasets WHERE id = ?"
         guidelines, overlap = self.db.execute(query, [self._id]).fetchone()
         parts = {kind: self._parts(kind) for kind in TABLES}
-        return Schema(**parts, guidelines=guidelines, overlap=overlap, recipe=self.recipe())
+        return Schema(**parts, guidelines=checks.without_notice(guidelines), overlap=overlap, recipe=self.recipe())
 
     def create(self, schema: Schema) -> None:
         with transaction(self.db):
@@ -83,6 +84,7 @@ class LocalStore:
             changed = {name: value for name, value in after.dataset_attributes().items() if value != was[name]}
             update(self.db, "datasets", str(self._id), **changed)
             self._apply_parts(before, after)
+            checks.announce(self.db, self._d)
 
     def count(self) -> int:
         return scalar(self.db, "SELECT sum(count) FROM ws_counts WHERE d = ? AND user_id = ''", self._d) or 0
@@ -110,18 +112,21 @@ class LocalStore:
         return removals.withdraw(self.db, self._id, item_ids)
 
     def responses(self) -> list[Response]:
-        """Those of deleted records too."""
+        """Those of deleted records too. Answers to hidden checks are not among them."""
         rows = self.db.execute(
             """
             SELECT item_id, user_id, status, "values", username, updated_at, 0 AS position
-            FROM ws_deleted_responses WHERE dataset_id = ?
+            FROM ws_deleted_responses
+            WHERE dataset_id = ?1 AND (item_id, user_id) NOT IN (SELECT item_id, user_id FROM ws_checks WHERE d = ?2)
             UNION ALL
             SELECT coalesce(records.external_id, records.id), users.id, responses.status, responses."values",
                 users.username, responses.updated_at, responses.rowid
             FROM ws_answers CROSS JOIN ws_records USING (n) CROSS JOIN records ON records.id = ws_records.record_id
             CROSS JOIN responses ON responses.record_id = records.id AND responses.user_id = ws_answers.user_id
             CROSS JOIN users ON users.id = responses.user_id
-            WHERE ws_answers.d = ? ORDER BY updated_at, position
+            WHERE ws_answers.d = ?2
+                AND NOT EXISTS (SELECT 1 FROM ws_checks WHERE n = ws_answers.n AND user_id = ws_answers.user_id)
+            ORDER BY updated_at, position
             """,
             [self._id, self._d],
         )
@@ -129,6 +134,25 @@ class LocalStore:
             Response.from_argilla(item, user, status, json.loads(values or "null"), name, datetime.fromisoformat(at))
             for item, user, status, values, name, at, _ in rows
         ]
+
+    def notes(self) -> list[tuple[str, Note]]:
+        return notes.read(self.db, self._id)
+
+    def leads(self) -> set[str]:
+        """The ids of the owners and admins."""
+        return {user_id for (user_id,) in self.db.execute("SELECT id FROM users WHERE role != 'annotator'")}
+
+    def check_answers(self) -> list[CheckAnswer]:
+        return checks.answers(self.db, self._d)
+
+    def check_share(self) -> float:
+        return checks.share(self.db, self._d)
+
+    def set_check_share(self, share: float) -> None:
+        checks.set_share(self.db, self._d, share)
+
+    def offer_checks(self, offered: Mapping[str, Check], known: Collection[str]) -> None:
+        checks.offer(self.db, self._d, offered, known)
 
     def metadata(self) -> Iterator[tuple[str, Json]]:
         for item_id, text in self.db.execute(
@@ -142,8 +166,16 @@ class LocalStore:
         )
         return scalar(self.db, query, self._id)
 
-    def tally(self) -> dict[str, int]:
-        return dict(self.db.execute("SELECT status, sum(count) FROM ws_counts WHERE d = ? GROUP BY 1", [self._d]))
+    def tally(self, leaving_out: Collection[str] = ()) -> dict[str, int]:
+        """Answers to hidden checks are left out too."""
+        query = """
+            SELECT status, sum(count) FROM (
+                SELECT user_id, status, count FROM ws_counts WHERE d = ?1
+                UNION ALL SELECT user_id, status, -1 FROM ws_checks CROSS JOIN ws_answers USING (n, user_id)
+                WHERE ws_checks.d = ?1
+            ) WHERE user_id NOT IN (SELECT id FROM users WHERE username IN (SELECT value FROM json_each(?2))) GROUP BY 1
+        """
+        return dict(self.db.execute(query, [self._d, as_json(list(leaving_out))]))
 
     def image_url(self, sha: str) -> str:
         return f"/pictures/{sha}/{self._home.image_token(sha)}"

@@ -7,8 +7,10 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
+from workspace.errors import counted
 from workspace.formats.parquet import Shards
 from workspace.judging.fates import Fates
+from workspace.judging.votes import Votes
 from workspace.model import PREFERENCE, Mask, seen_from
 from workspace.signals.personal_data import Redactor
 from workspace.tasks import task_of
@@ -37,6 +39,17 @@ def write_votes(folder: Path, fates: Fates, listed: Mask, kept: Mask) -> int:
                     value = redactor.withholding(value)
                 shards.add(dict(zip(VOTES.names, (vote.item_id, who, question, value, vote.kind), strict=True)))
     return shards.count
+
+
+def exclusion_note(votes: Votes) -> str:
+    """For the card, which names nobody."""
+    voters = [vote.voter for vote in votes.excluded if vote.status != "draft"]
+    if not voters:
+        return ""
+    return (
+        f"The lead excluded {counted(len(set(voters)), 'annotator')}, with {counted(len(voters), 'answer')}, "
+        "from every verdict, figure and file here."
+    )
 
 
 def _as_text(answer: Any) -> str:

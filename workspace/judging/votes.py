@@ -7,22 +7,35 @@ from functools import cached_property
 
 import numpy as np
 
+from workspace.embedded import exclusions
+from workspace.embedded.store import LocalStore
 from workspace.home.dataset import Dataset
 from workspace.home.tables import NO_ITEM
 from workspace.model import Response, Store, Vote, VoterKind
+from workspace.model.people import CheckAnswer, Note
 from workspace.stores import find_review_store
 
 
 @dataclass
 class Votes:
-    """Every vote by a source's judges, annotators, the lead and models. Within a kind, the oldest comes first."""
+    """The votes that count, by a source's judges, annotators, the lead and models. In a kind, the oldest is first."""
 
     all: list[Vote]
     # The items whose records someone deleted, which is a decision to drop them.
     deleted: set[str] = field(default_factory=set)
+    # What excluded people gave, as annotators or in the review.
+    excluded: list[Vote] = field(default_factory=list)
+    checks: list[CheckAnswer] = field(default_factory=list)
+    notes: dict[str, list[Note]] = field(default_factory=dict)
+    # The ids of the owners and admins.
+    leads: set[str] = field(default_factory=set)
 
     def of(self, *kinds: VoterKind) -> list[Vote]:
         return [vote for vote in self.all if vote.kind in kinds]
+
+    def stored(self, *kinds: VoterKind) -> list[Vote]:
+        """With excluded people's, which must be kept safe too."""
+        return [vote for vote in (*self.all, *self.excluded) if vote.kind in kinds]
 
     def only(self, *kinds: VoterKind) -> "Votes":
         return Votes(self.of(*kinds))
@@ -72,8 +85,14 @@ def read_votes(dataset: Dataset, store: Store) -> Votes:
     """Read Argilla once, so that everything made from the result agrees."""
     if review := find_review_store(dataset):
         keep_decisions(dataset, review)
-    annotators = _latest(store.responses(), "annotator")
-    return Votes([*judges_votes(dataset), *annotators, *stored_votes(dataset, store)], store.deleted(dataset.records))
+    cast = [*_latest(store.responses(), "annotator"), *stored_votes(dataset, store)]
+    counted, excluded = _without_excluded(dataset, cast)
+    votes = Votes([*judges_votes(dataset), *counted], store.deleted(dataset.records), excluded)
+    if isinstance(store, LocalStore):
+        votes.checks, votes.leads = store.check_answers(), store.leads()
+        for item_id, note in [*store.notes(), *(review.notes() if isinstance(review, LocalStore) else ())]:
+            votes.notes.setdefault(item_id, []).append(note)
+    return votes
 
 
 def stored_votes(dataset: Dataset, store: Store) -> list[Vote]:
@@ -109,6 +128,19 @@ def ballot_rows(dataset: Dataset) -> list[list[int]]:
     for row, *ballot in zip(voting.tolist(), *parts, rows.swapped[voting].tolist(), strict=True):
         ballots[tuple(ballot)].append(row)
     return list(ballots.values())
+
+
+def _without_excluded(dataset: Dataset, votes: list[Vote]) -> tuple[list[Vote], list[Vote]]:
+    """Those that count, and the others. Another server has its own ids, so there a name is enough."""
+    people = exclusions.read(dataset.home)
+    names = set(people.values()) if dataset.is_remote else set()
+    counted, excluded = [], []
+    for vote in votes:
+        if vote.kind != "model" and (vote.voter in people or vote.name in names):
+            excluded.append(vote)
+        else:
+            counted.append(vote)
+    return counted, excluded
 
 
 def _latest(responses: list[Response], kind: VoterKind) -> list[Vote]:

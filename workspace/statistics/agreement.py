@@ -28,16 +28,30 @@ def agreement(fates: Fates) -> Json:
     return figures
 
 
+class Suggested:
+    """Compares votes with the labels that were suggested for their items."""
+
+    def __init__(self, fates: Fates) -> None:
+        self._fates = fates
+        self._blind = {item_id for item_id, draw in read_audit(fates.dataset).items() if not draw.answered_before}
+        self._closed = task_of(fates.dataset).closed_questions
+
+    def was_hidden(self, vote: Vote) -> bool:
+        return vote.item_id in self._blind
+
+    def matches(self, vote: Vote) -> bool | None:
+        """None if no label was suggested."""
+        suggested = _suggested(self._fates, vote)
+        same = [comparable(vote.values.get(name)) == suggested[name] for name in self._closed if name in suggested]
+        return all(same) if same else None
+
+
 def suggestions_accepted(fates: Fates) -> Json:
     """How often an answer matched the suggestion that was shown, or that an audit hid."""
-    sample, closed = read_audit(fates.dataset), task_of(fates.dataset).closed_questions
-    matched = {"shown": Counter[bool](), "hidden": Counter[bool]()}
+    suggested, matched = Suggested(fates), {"shown": Counter[bool](), "hidden": Counter[bool]()}
     for vote in fates.votes.of("annotator"):
-        suggested = {question: label for question, label in _suggested(fates, vote).items() if question in closed}
-        if suggested and vote.status == "submitted":
-            was_hidden = vote.item_id in sample and not sample[vote.item_id].answered_before
-            is_match = all(comparable(vote.values.get(question)) == label for question, label in suggested.items())
-            matched["hidden" if was_hidden else "shown"][is_match] += 1
+        if vote.status == "submitted" and (is_match := suggested.matches(vote)) is not None:
+            matched["hidden" if suggested.was_hidden(vote) else "shown"][is_match] += 1
     return {when: rate(counts[True], counts.total()) for when, counts in matched.items()}
 
 

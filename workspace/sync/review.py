@@ -31,7 +31,7 @@ def fill_review(fates: Fates, store: Store, disputed: Collection[str]) -> None:
     dataset.save()
 
     # Further votes can settle a dispute. Its record goes, unless the lead has begun on it.
-    begun = {vote.item_id for vote in fates.votes.of("lead")}
+    begun = {vote.item_id for vote in fates.votes.stored("lead")}
     # So does one whose answer was for a dataset of this name that has since been deleted.
     outdated = {response.item_id for response in review.responses()} - begun
     review.remove((review.record_ids() - {*disputed, *begun}) | outdated)
@@ -59,7 +59,7 @@ class _Screen:
                 self._answers(item), self._questions, record.fields or {}, self._task.original_texts(item)
             )
             notices = [html.notice(OFFERED)] if rewrites else []
-            record.fields = {VOTES_FIELD: html.stack([*notices, shown, *self._reasoning(item)])} | (record.fields or {})
+            record.fields = {VOTES_FIELD: html.stack([*notices, shown, *self._remarks(item)])} | (record.fields or {})
             # No label is selected for the lead.
             texts = {q: s for q, s in (record.suggestions or {}).items() if q not in self._task.closed_questions}
             record.suggestions = texts | rewrites
@@ -67,13 +67,11 @@ class _Screen:
                 record.responses = [self._fates.votes.finals[item.id].as_response()]
         return records
 
-    def _reasoning(self, item: Item) -> list[str]:
-        found = self._reasonings.get(item.id)
-        return (
-            [html.panel(f"The reasoning of {found.model}, which decides nothing", html.text(found.text))]
-            if found
-            else []
-        )
+    def _remarks(self, item: Item) -> list[str]:
+        remarks = [(f"A note from {note.name}", note.text) for note in self._fates.votes.notes.get(item.id, [])]
+        if found := self._reasonings.get(item.id):
+            remarks.append((f"The reasoning of {found.model}, which decides nothing", found.text))
+        return [html.panel(title, html.text(text)) for title, text in remarks]
 
     def _submitted(self, item: Item) -> list[Vote]:
         return [vote for vote in self._fates.votes.by_annotators.get(item.id, []) if vote.status == "submitted"]

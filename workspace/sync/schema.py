@@ -94,7 +94,7 @@ def _unsafe_changes(dataset: Dataset, store: Store, before: Settings) -> Iterato
     for kind, name, part in changed_parts(applied, wanted):
         previous = next((known for known in getattr(applied, kind) if known["name"] == name), None)
         if previous and kind == "questions":
-            yield from _orphaned(previous, part, read_votes(dataset, store).of("annotator", "lead"))
+            yield from _orphaned(previous, part, read_votes(dataset, store).stored("annotator", "lead"))
         if previous and part and kind == "metadata" and _type(previous) != _type(part):
             yield f"The type of `metadata.{name}` cannot change"
 

@@ -172,11 +172,11 @@ def _settled_by_discards(dataset_id: UUID) -> int:
     query = """
         SELECT count(DISTINCT discards.n) FROM ws_datasets CROSS JOIN datasets ON datasets.id = dataset_id
         CROSS JOIN ws_counts ON ws_counts.d = ws_datasets.d AND ws_counts.status = 'discarded'
-        CROSS JOIN ws_answers AS discards
+        CROSS JOIN ws_counted AS discards
             ON (discards.d, discards.user_id, discards.status) = (ws_counts.d, ws_counts.user_id, 'discarded')
         CROSS JOIN ws_records USING (n)
         WHERE dataset_id = ? AND ws_records.status = 'pending'
-            AND (SELECT count(*) FROM ws_answers WHERE n = discards.n AND status != 'draft')
+            AND (SELECT count(*) FROM ws_counted WHERE n = discards.n AND status != 'draft')
                 >= json_extract(distribution, '$.min_submitted')
     """
     return scalar(db(), query, dataset_id.hex)

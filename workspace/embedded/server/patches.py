@@ -33,6 +33,8 @@ ATTRIBUTES: list[tuple[Any, str, Any]] = [
     (records_bulk, "notify_record_event_v1", _notify_record_event),
     (distribution, "notify_record_event_v1", _notify_record_event),
     (records, "notify_record_event_v1", _notify_record_event),
+    # The stock count would complete a record with an excluded person's answer, or with one to a hidden check.
+    (distribution, "_update_record_status", summaries.update_status),
     (datasets, "get_dataset_users_progress", summaries.users_progress),
     (stock_search, "get_dataset_suggestion_agents_by_question", summaries.suggestion_agents),
 ]

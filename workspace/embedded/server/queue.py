@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from workspace.embedded import routing
+from workspace.embedded import exclusions, routing
 from workspace.embedded.database import as_json, scalar
 from workspace.embedded.selection import Keys
 from workspace.embedded.server.answers import find_dataset
@@ -44,7 +44,12 @@ async def outlook(request: Request, dataset_id: UUID) -> dict[str, int]:
     """
     answered = await run_in_threadpool(lambda: scalar(db(), query, person.d, person.user_id))
     records, mine = counts(dataset_id.hex), counts(dataset_id.hex, person.user_id)
-    return {"records": records["total"], "open": records.get("pending", 0) - answered, "drafts": mine.get("draft", 0)}
+    return {
+        "records": records["total"],
+        "open": records.get("pending", 0) - answered,
+        "drafts": mine.get("draft", 0),
+        "paused": exclusions.is_excluded(db(), person.user_id),
+    }
 
 
 async def _person(request: Request, dataset_id: UUID) -> routing.Person:

@@ -1,9 +1,11 @@
-"""Two stock queries that read every response or suggestion, answered from the side tables."""
+"""Stock queries that read every response or suggestion, or count answers that we do not, from the side tables."""
 
 from collections import defaultdict
 from typing import Any
 from uuid import UUID
 
+from argilla_server.enums import RecordStatus
+from sqlalchemy import text
 from starlette.concurrency import run_in_threadpool
 
 from workspace.embedded.server.context import db
@@ -33,6 +35,13 @@ async def suggestion_agents(session: Any, dataset_id: UUID) -> list[dict[str, An
         {"question_id": identity, "question_name": name, "suggestion_agents": agents.split("\x1f") if agents else []}
         for identity, name, agents in await _rows(query, dataset_id)
     ]
+
+
+async def update_status(session: Any, record: Any) -> Any:
+    """In the stock route's own transaction, which may hold answers that no other connection sees yet."""
+    due = await session.scalar(text("SELECT due FROM ws_due_status WHERE record_id = :id"), {"id": record.id.hex})
+    record.status = RecordStatus(due)
+    return await record.save(session, autocommit=False)
 
 
 async def _rows(query: str, dataset_id: UUID) -> list[Any]:

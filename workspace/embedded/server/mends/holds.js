@@ -53,6 +53,7 @@ export async function whyEmpty() {
   const { criteria } = screen;
   const { ok, data } = await ask("GET", `/me/datasets/${criteria.datasetId}/outlook`);
   if (!ok) return "Nothing is waiting for you just now.";
+  if (data.paused) return "Your lead has paused your work. Ask them about it.";
   const drafts = data.drafts ? ` You have ${counted(data.drafts, "draft")} to finish: switch Pending to Draft.` : "";
   if (!data.records) return "This dataset has no records yet. They will appear here.";
   if (!data.open) return `Nothing is left for you to answer.${drafts || " Thank you!"}`;
