@@ -19,7 +19,15 @@ from workspace.commands.serve import serve
 from workspace.commands.status import status
 from workspace.commands.suggest import suggest
 from workspace.commands.table import table
-from workspace.commands.team import add_users, assign, disable_users, list_users, reset_users
+from workspace.commands.team import (
+    add_users,
+    assign,
+    disable_users,
+    exclude_users,
+    include_users,
+    list_users,
+    reset_users,
+)
 from workspace.errors import InputError, WorkspaceError
 
 __all__ = [
@@ -34,7 +42,9 @@ __all__ = [
     "compare",
     "delete",
     "disable_users",
+    "exclude_users",
     "export",
+    "include_users",
     "init",
     "list_users",
     "push",

@@ -12,6 +12,7 @@ from workspace.judging.votes import read_votes
 from workspace.model import Mask, Progress, silent
 from workspace.signals.stored import Draw, lot, read_audit, save_audit
 from workspace.stores import open_store
+from workspace.sync.exclusion import follow_in_audit
 from workspace.sync.refresh import refresh
 
 
@@ -34,7 +35,9 @@ def audit(name: str, size: int, *, seed: int = 0, home: HomePath = None, progres
         store = open_store(dataset)
         votes = read_votes(dataset, store)
         eligible = ~dataset.items.withdrawn & ~dataset.items.mask(votes.deleted)
-        result = draw_sample(dataset, size, seed, eligible, votes.answered)
+        answered = {vote.item_id for vote in votes.stored("annotator", "lead") if vote.status != "draft"}
+        result = draw_sample(dataset, size, seed, eligible, answered)
+        follow_in_audit(dataset, votes)
         refresh(dataset, store, progress)
     return result
 

@@ -20,7 +20,7 @@ def delete(name: str, *, destroy_answers: bool = False, home: HomePath = None, p
         return answers
     with changing(name, home, progress) as dataset:
         store = store_at(opened, name, dataset.manifest.location)
-        votes = read_votes(dataset, store).of("annotator", "lead") if store.locate() else []
+        votes = read_votes(dataset, store).stored("annotator", "lead") if store.locate() else []
         answers = _refuse_to_lose(name, len(votes), destroy_answers)
         for each in (find_review_store(dataset), store):
             if each and each.locate():

@@ -14,7 +14,7 @@ from workspace.formats.folder import appearing_whole, refuse_to_clobber
 from workspace.formats.format import Context
 from workspace.formats.rows import Counts, write_dropped, write_kept
 from workspace.formats.upload import upload
-from workspace.formats.votes import write_votes
+from workspace.formats.votes import exclusion_note, write_votes
 from workspace.home import HomePath
 from workspace.judging import conditions
 from workspace.judging.fates import Fates
@@ -26,6 +26,7 @@ from workspace.signals.leaks import leak_note
 from workspace.statistics.certificate import Certificate
 from workspace.statistics.choice import Shift, choose
 from workspace.statistics.error_rates import OVERALL
+from workspace.statistics.people import marked_warnings
 from workspace.tasks import task_of
 
 
@@ -94,11 +95,12 @@ def export(
         result.votes = write_votes(folder, fates, selected | dataset.items.withdrawn, row_fates.kept_items)
         words = conditions.in_words(conditions.parse(where))
         card = Card(dataset.manifest, subset, format, words, result, leaks.text, choice)
+        card.exclusions = exclusion_note(fates.votes)
         write_card(folder, card)
 
     if leaks.is_warning:
         result.warnings.append(leaks.text)
-    result.warnings += [*card.licence_warnings(), *choice.warnings]
+    result.warnings += [*card.licence_warnings(), *choice.warnings, *marked_warnings(fates)]
     result.certificate, result.shifts, result.gain = choice.certificate, choice.shifts, choice.gain
     if choice.error_rates and result.reviews["unreviewed"]:
         result.error_rate = choice.error_rates[OVERALL]["after"]

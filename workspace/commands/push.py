@@ -217,7 +217,7 @@ def _refuse_unsafe_changes(dataset: Dataset, before: Settings) -> None:
 def _remove_misread(dataset: Dataset, store: Store, misread: set[str]) -> None:
     if not misread or not store.locate():
         return
-    if answers := sum(vote.item_id in misread for vote in read_votes(dataset, store).of("annotator", "lead")):
+    if answers := sum(vote.item_id in misread for vote in read_votes(dataset, store).stored("annotator", "lead")):
         raise InputError(
             f"With these `columns`, `values` or `seed`, the rows become other items, which would orphan "
             f"{counted(answers, 'answer')}. Undo that, or push under a new --name. Nothing was changed."

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from workspace.commands.opening import open_home
+from workspace.embedded import exclusions
 from workspace.errors import WorkspaceError
 from workspace.home import Home, HomePath
 from workspace.home.dataset import Dataset
@@ -52,7 +53,9 @@ def status(name: str | None = None, *, home: HomePath = None, progress: Progress
 def _of_sdk_dataset(home: Home, name: str, location: Location) -> Status:
     store = store_at(home, name, location)
     count = store.count()
-    return _with_counts(Status(name, "argilla", location.workspace, None, count, 0, count, has_vectors=False), store)
+    return _with_counts(
+        Status(name, "argilla", location.workspace, None, count, 0, count, has_vectors=False), store, home
+    )
 
 
 def _status(dataset: Dataset) -> Status:
@@ -71,7 +74,7 @@ def _status(dataset: Dataset) -> Status:
         withdrawn=sum(source.rows for source in manifest.sources if source.withdrawn),
     )
     try:
-        result = _with_counts(result, open_store(dataset))
+        result = _with_counts(result, open_store(dataset), dataset.home)
     except WorkspaceError as error:
         result.problem = str(error)
         return result
@@ -79,8 +82,8 @@ def _status(dataset: Dataset) -> Status:
     return result
 
 
-def _with_counts(result: Status, store: Store) -> Status:
-    counts = store.tally()
+def _with_counts(result: Status, store: Store, home: Home) -> Status:
+    counts = store.tally(leaving_out=exclusions.read(home).values())
     result.completed, result.submitted = counts.get("completed", 0), counts.get("submitted", 0)
     result.drafts, result.discarded = counts.get("draft", 0), counts.get("discarded", 0)
     result.records = result.completed + counts.get("pending", 0)

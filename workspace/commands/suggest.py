@@ -137,7 +137,7 @@ def _sendable(dataset: Dataset, turns: Iterable[Mask], withheld: Counter[str]) -
 def _show(dataset: Dataset, fresh: list[Vote], progress: Progress) -> None:
     store, text_questions = open_store(dataset), task_of(dataset).text_questions
     votes = read_votes(dataset, store)
-    begun = {vote.item_id for vote in votes.of("annotator")}
+    begun = {vote.item_id for vote in votes.stored("annotator")}
 
     def is_news(vote: Vote) -> bool:
         earlier = votes.opinions.get(vote.item_id)

@@ -34,4 +34,6 @@ def table(name: str, *, home: HomePath = None, progress: Progress = silent) -> "
     if reasonings := opinions.reasonings(fates.dataset):
         texts = {item_id: reasoning.text for item_id, reasoning in reasonings.items()}
         columns[opinions.REASONS_GIVEN] = list(map(texts.get, fates.dataset.items.ids))
+    if notes := fates.votes.notes:
+        columns["annotator_notes"] = [notes.get(item_id, []) for item_id in fates.dataset.items.ids]
     return pd.DataFrame(columns)

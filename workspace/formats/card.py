@@ -28,6 +28,7 @@ class Card:
     counts: Counts
     leak_note: str
     choice: Choice
+    exclusions: str = ""
 
     def licence_warnings(self) -> list[str]:
         return licences.warnings(self.manifest.settings, self.counts.origins)

@@ -141,8 +141,8 @@ class Store(Protocol):
     def count_metadata(self) -> int:
         """How many values of metadata the records have, which is much quicker to ask than what they are."""
 
-    def tally(self) -> dict[str, int]:
-        """Records that are `pending` and `completed`, and responses by status."""
+    def tally(self, leaving_out: Collection[str] = ()) -> dict[str, int]:
+        """Records that are `pending` and `completed`, and responses by status, but for those of the people named."""
 
     def image_url(self, sha: str) -> str: ...
 

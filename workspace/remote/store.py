@@ -129,12 +129,13 @@ class RemoteStore:
         terms = [part["id"] for part in self._parts("metadata") if part["settings"]["type"] == "terms"]
         return sum(self._client.call("GET", f"/metadata-properties/{part}/metrics")["total"] for part in terms)
 
-    def tally(self) -> dict[str, int]:
+    def tally(self, leaving_out: Collection[str] = ()) -> dict[str, int]:
         progress = self._client.call("GET", f"/datasets/{self._id}/progress")
         counts = Counter({status: progress[status] for status in ("pending", "completed")})
         for user in self._client.call("GET", f"/datasets/{self._id}/users/progress")["users"]:
-            counts.update(user["pending"])
-            counts.update(user["completed"])
+            if user["username"] not in leaving_out:
+                counts.update(user["pending"])
+                counts.update(user["completed"])
         return dict(counts)
 
     def image_url(self, sha: str) -> str:

@@ -15,7 +15,7 @@ from workspace.statistics.audit import read_sample
 from workspace.statistics.error_rates import about_audit, curve, error_rates
 from workspace.statistics.intervals import rate
 from workspace.statistics.leaderboard import leaderboards
-from workspace.statistics.people import people
+from workspace.statistics.people import judges, people
 from workspace.tasks import task_of
 
 
@@ -41,6 +41,7 @@ def figures(fates: Fates) -> Json:
         "licences": {name: {"licence": of.licence, "non_commercial": of.non_commercial} for name, of in terms.items()},
         **_from_the_audit(fates),
         "people": people(fates),
+        "judges": judges(fates),
         "suggestions_accepted": agreement.suggestions_accepted(fates),
         "models_agree_with_people": agreement.models_agree_with_people(fates),
         **(leaderboards(fates) if task_of(dataset).has_judges else {}),
