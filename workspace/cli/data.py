@@ -1,15 +1,17 @@
 """Commands that show a home's data and take it out."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from workspace.cli.console import listed, progress, say, say_json, say_next, say_table, where_option
 from workspace.cli.pushing import TASKS
-from workspace.errors import counted
+from workspace.errors import WorkspaceError, counted
 
 if TYPE_CHECKING:
     from workspace.commands.export import ExportResult
+    from workspace.commands.status import NextSteps, Status
 
 
 @click.command()

@@ -21,7 +21,8 @@ def delete(name: str, *, destroy_answers: bool = False, home: HomePath = None, p
     with changing(name, home, progress) as dataset:
         store = store_at(opened, name, dataset.manifest.location)
         votes = read_votes(dataset, store) if store.locate() else Votes([])
-        answers = _refuse_to_lose(name, len(votes.of("annotator", "lead")) + len(votes.overrides), destroy_answers)
+        given = len(votes.stored("annotator", "lead")) + len(votes.overrides)
+        answers = _refuse_to_lose(name, given, destroy_answers)
         for each in (find_review_store(dataset), store):
             if each and each.locate():
                 each.delete()

@@ -9,6 +9,7 @@ from workspace.commands import override, team
 from workspace.commands.audit import audit
 from workspace.commands.review import review
 from workspace.errors import InputError, WorkspaceError, counted
+from workspace.home import Home
 from workspace.home.dataset import Dataset
 from workspace.judging.row_filter import RowFilter
 from workspace.lead.messages import Reply, Request
@@ -33,7 +34,7 @@ def perform(snapshots: Snapshots, request: Request) -> Reply:
 def _override(snapshots: Snapshots, request: Request) -> Reply:
     asked, snapshot = convert(request.arguments, _Overriding), snapshots.current(request.dataset)
     if asked.decision == "review":
-        _refuse_while_busy(snapshots, request)
+        _refuse_while_busy(snapshots.home, request.dataset)
     result = override.decide(snapshot.finder, asked.items, asked.filter, asked.decision, asked.note, request.lead)
     _follow_overrides(snapshots, snapshot)
     return Reply(message=" ".join(result.in_words()), undo=("undo", {"number": result.number}))
@@ -54,13 +55,13 @@ def _follow_overrides(snapshots: Snapshots, earlier: Snapshot) -> None:
 
 
 def _audit(snapshots: Snapshots, request: Request) -> Reply:
-    _refuse_while_busy(snapshots, request)
+    _refuse_while_busy(snapshots.home, request.dataset)
     result = audit(request.dataset, convert(request.arguments.get("size"), int), home=snapshots.home.path)
     return Reply(message=f"Drew {counted(sum(result.by_origin.values()), 'item')}. They are served first.")
 
 
 def _review(snapshots: Snapshots, request: Request) -> Reply:
-    _refuse_while_busy(snapshots, request)
+    _refuse_while_busy(snapshots.home, request.dataset)
     result = review(request.dataset, home=snapshots.home.path)
     location = Dataset.open(snapshots.home, request.dataset).manifest.review
     go_to = f"/dataset/{UUID(location.dataset_id)}/annotation-mode" if location and result.disputed else ""
@@ -71,20 +72,23 @@ def _review(snapshots: Snapshots, request: Request) -> Reply:
 
 def _exclude(snapshots: Snapshots, request: Request) -> Reply:
     who = convert(request.arguments.get("who"), str)
+    _refuse_while_busy(snapshots.home, *(dataset.name for dataset in Dataset.all(snapshots.home)))
     team.exclude_users(who, home=snapshots.home.path)
     return Reply(message=f"The answers of {who} no longer count, in any dataset.", undo=("include", {"who": who}))
 
 
 def _include(snapshots: Snapshots, request: Request) -> Reply:
     who = convert(request.arguments.get("who"), str)
+    _refuse_while_busy(snapshots.home, *(dataset.name for dataset in Dataset.all(snapshots.home)))
     team.include_users(who, home=snapshots.home.path)
     return Reply(message=f"The answers of {who} count again.", undo=("exclude", {"who": who}))
 
 
-def _refuse_while_busy(snapshots: Snapshots, request: Request) -> None:
-    """A push can hold the dataset for an hour, and every lead's page would wait with this request."""
-    if snapshots.home.is_locked(f"dataset-{request.dataset}"):
-        raise WorkspaceError(f"A command, such as a push, is changing {request.dataset}. Try again when it has ended.")
+def _refuse_while_busy(home: Home, *names: str) -> None:
+    """A push can hold a dataset for an hour, and every lead's page would wait with this request."""
+    for name in names:
+        if home.is_locked(f"dataset-{name}"):
+            raise WorkspaceError(f"A command, such as a push, is changing {name}. Try again when it has ended.")
 
 
 ACTIONS: dict[str, Callable[[Snapshots, Request], Reply]] = {

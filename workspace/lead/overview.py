@@ -13,7 +13,7 @@ CHART_WIDTH = 560
 
 
 def render(view: str, figures: Json, store: LocalStore, is_behind: bool) -> str:
-    counts = store.tally()
+    counts = store.tally(leaving_out=[person["name"] for person in figures["people"] if person["excluded"]])
     done, pending = counts.get("completed", 0), counts.get("pending", 0)
     wanted = (done + pending) * store.schema().overlap - counts.get("submitted", 0) - counts.get("discarded", 0)
     progress = {

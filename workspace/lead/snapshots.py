@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workspace.embedded import exclusions
 from workspace.embedded.store import LocalStore
 from workspace.errors import InputError, WorkspaceError
 from workspace.home import Home
@@ -55,6 +56,9 @@ class Snapshot:
     def is_large(self) -> bool:
         return self.dataset.manifest.items >= LARGE_ITEMS
 
+    def can_stand_for(self, state: State) -> bool:
+        return self.state.decisions == state.decisions and (self.is_large or self.state.answers == state.answers)
+
     @cached_property
     def rows_by_risk(self) -> Positions:
         """The riskiest first, and invalid rows last."""
@@ -95,11 +99,7 @@ class Snapshots:
     def current(self, name: str) -> Snapshot:
         dataset, store = self._open(name)
         state, snapshot = state_of(dataset, store), self._latest.get(name)
-        if (
-            not snapshot
-            or snapshot.state.decisions != state.decisions
-            or (snapshot.state != state and not snapshot.is_large)
-        ):
+        if snapshot is None or not snapshot.can_stand_for(state):
             snapshot = self.keep(_build(dataset, store, state, snapshot))
         snapshot.is_behind = snapshot.state != state
         if snapshot.is_large and (snapshot.is_behind or not snapshot.has_stored_figures):
@@ -146,7 +146,8 @@ class Snapshots:
 
 def state_of(dataset: Dataset, store: LocalStore) -> State:
     """From a few small queries. It is taken before the votes are read, so that it never vouches for more than they."""
-    decisions = digest(dataset.content, dataset.settings, dataset.signals.versions(), dataset.overrides.numbers())
+    by_the_lead = dataset.signals.versions(), dataset.overrides.numbers(), exclusions.read(dataset.home)
+    decisions = digest(dataset.content, dataset.settings, by_the_lead)
     review = dataset.manifest.review and LocalStore(dataset.home, "", dataset.manifest.review)
     files = [path.stat() for path in dataset.path.glob(f"{DATASET_DATABASE}*") if not path.name.endswith("-shm")]
     written = max(file.st_mtime_ns for file in files if file.st_size)

@@ -44,7 +44,7 @@ def next_steps(fates: Fates, store: Store, people: list[Json]) -> list[Step]:
 
 def _team(fates: Fates, store: Store, people: list[Json]) -> Iterator[Step]:
     for person in people:
-        if person.get("marks") and not person.get("excluded"):
+        if person["marks"] and not person["excluded"]:
             name = person["name"]
             why = f"{' '.join(person['marks'])} Their answers count until you exclude them, which can be undone."
             yield Step("exclude", f"Consider excluding {name}", why, _command("users", "exclude", name), {"who": name})
