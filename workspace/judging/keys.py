@@ -1,13 +1,14 @@
 """Everything about items that a condition can name: their metadata, their signals and the source's scalar columns."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import pyarrow as pa
 
 from workspace.errors import InputError
 from workspace.home.dataset import Dataset
+from workspace.judging import topics
 from workspace.model import Column, Json, Positions
 from workspace.signals.stored import CATEGORY
 
@@ -42,10 +43,22 @@ class Keys:
 
     @property
     def lookups(self) -> dict[str, Lookup]:
-        """Where names clash, ours win. The source's column then goes by `source.NAME`."""
+        """Where names clash, ours win, but for the topic. The source's column then goes by `source.NAME`."""
         ours: dict[str, Lookup] = {**self.of_metadata, **self.of_signals, **self._derived}
         theirs = self.of_source
-        return ours | {key: theirs[name] for name, key in self.source_keys.items()}
+        lookups = ours | {key: theirs[name] for name, key in self.source_keys.items()}
+        if topics.has_topics(self._dataset):
+            lookups[self.topic_key] = partial(topics.read_topic_column, self._dataset)
+        return lookups
+
+    @cached_property
+    def topic_key(self) -> str:
+        """Topics come after a dataset's own keys are in use, so they give way to one of the same name."""
+        taken = {*self.of_metadata, *self.of_signals, *self._derived, *self.of_source}
+        key = topics.KEY
+        while key in taken:
+            key = f"prompt-{key}"
+        return key
 
     @property
     def source_keys(self) -> dict[str, str]:
@@ -62,6 +75,8 @@ class Keys:
             # The source's columns take a look at every part, which most conditions can do without.
             lookup = self._derived.get(name) or self.of_signals.get(name) or self.of_metadata.get(name)
             lookup = lookup or self.lookups.get(name)
+            if lookup is None and name == self.topic_key:
+                raise UnknownKeyError(topics.why_no_topics(self._dataset))
             if lookup is None:
                 known = ", ".join(sorted(self.lookups))
                 raise UnknownKeyError(f"No item of {self.dataset_name} has the key {name!r}. Use one of: {known}.")

@@ -20,6 +20,8 @@ ARRIVAL = "workspace:arrival"
 AUDIT = "workspace:audit"
 # What the preference model makes of each pair.
 PREFERENCE_SCORES = "workspace:preference"
+# Each item's topic; the topics' names and centres; and the prompts that those were found in.
+TOPICS, TOPIC_CENTRES, TOPIC_SAMPLE = "workspace:topics", "workspace:topic-centres", "workspace:topic-sample"
 # Followed by a model's name: what came of asking it about an item, and its reasoning.
 REASONING = "workspace:reasoning:"
 # The audit items that a model was asked about only because they are in the audit.
@@ -57,7 +59,7 @@ def held_out(sample: Mapping[str, Draw]) -> list[str]:
 
 def read_cohorts(dataset: Dataset) -> Positions:
     """For each item, the number of the first draw that could have taken it, or NOT_COVERED if the last could not."""
-    frame, hashes = dataset.signals.array(AUDIT), _hashes(dataset.items.ids)
+    frame, hashes = dataset.signals.array(AUDIT), id_hashes(dataset.items.ids)
     if frame is None or not len(frame):
         return np.full(len(hashes), NOT_COVERED)
     found = frame[np.searchsorted(frame["item"], hashes).clip(max=len(frame) - 1)]
@@ -75,7 +77,7 @@ def save_audit(dataset: Dataset, sample: dict[str, Draw], drawn_from: Mask | Non
     cohorts = read_cohorts(dataset)
     cohorts[cohorts == NOT_COVERED] = cohorts.max(initial=NOT_COVERED) + 1
     frame = np.zeros(int(drawn_from.sum()), FRAME)
-    frame["item"], frame["cohort"] = _hashes(dataset.items.ids_of(drawn_from)), cohorts[drawn_from]
+    frame["item"], frame["cohort"] = id_hashes(dataset.items.ids_of(drawn_from)), cohorts[drawn_from]
     version = SignalVersion("internal", inputs=digest(readings))
     dataset.signals.replace({AUDIT: (version, readings)}, {AUDIT: frame[np.argsort(frame["item"])]})
 
@@ -91,5 +93,5 @@ def _there_at_the_draw(dataset: Dataset, sample: Mapping[str, Draw]) -> Mask:
     return np.arange(len(items)) < (first_missed if first_missed > max(drawn, default=0) else len(items))
 
 
-def _hashes(item_ids: Sequence[str]) -> NDArray[np.uint64]:
+def id_hashes(item_ids: Sequence[str]) -> NDArray[np.uint64]:
     return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, item_ids)), np.uint64, len(item_ids))

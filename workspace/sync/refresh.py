@@ -17,6 +17,7 @@ from workspace.sync.metadata import note_metadata, repair_metadata
 from workspace.sync.queue import rank_queue
 from workspace.sync.records import RecordMaker
 from workspace.sync.schema import apply_schema, wanted_schema
+from workspace.sync.topics import update_topics
 from workspace.sync.vectors import add_vectors, exchange_vectors
 
 QUEUE_STEP = "queue"
@@ -53,10 +54,15 @@ def refresh(dataset: Dataset, store: Store, progress: Progress, force: bool = Fa
 
 def refresh_with_vectors(dataset: Dataset, store: Store, workers: Workers, progress: Progress) -> None:
     """The second pass of a push, while people can already work."""
-    if has_all_vectors(dataset) or not dataset.settings.embedding:
+    if not dataset.settings.embedding:
         return
-    add_vectors(dataset, store, RecordMaker(dataset, store, Findings(dataset)), workers, progress)
-    note_metadata(dataset, store)
+    lacks_vectors = not has_all_vectors(dataset)
+    if lacks_vectors:
+        add_vectors(dataset, store, RecordMaker(dataset, store, Findings(dataset)), workers, progress)
+        note_metadata(dataset, store)
+    has_new_topics = update_topics(dataset, workers, progress)
+    if not lacks_vectors and not has_new_topics:
+        return
     if preference.fit_if_due(dataset, progress):
         dataset.finished(QUEUE_STEP, "")
     refresh(dataset, store, progress)
