@@ -16,6 +16,7 @@ from workspace.statistics.error_rates import about_audit, curve, error_rates
 from workspace.statistics.intervals import rate
 from workspace.statistics.leaderboard import leaderboards
 from workspace.statistics.people import people
+from workspace.statistics.topics import topics
 from workspace.tasks import task_of
 
 
@@ -37,6 +38,7 @@ def figures(fates: Fates) -> Json:
         "leaks": leak_note(dataset).text,
         "origins": origins,
         "categories": categories,
+        "topics": topics(fates),
         "longer_answer_wins": _longer_answer_wins(fates),
         "licences": {name: {"licence": of.licence, "non_commercial": of.non_commercial} for name, of in terms.items()},
         **_from_the_audit(fates),
