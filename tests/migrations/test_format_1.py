@@ -47,6 +47,7 @@ def assert_the_same_as_then():
     for name, then in THEN["datasets"].items():
         now = json.loads(json.dumps(observe(name), default=len))
         assert {vote.pop("kind") for vote in now["votes"]} <= {"source", "annotator", "lead"}
+        assert now["report"].pop("topics") == []  # until its next push
         if name == "arena":  # the figures that release 0.1.0 did not have
             boards = ("leaderboard", "leaderboard_length_controlled", "unrated")
             assert [now["report"].pop(f"{key}_by_model") for key in boards] == [{}] * 3
