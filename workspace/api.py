@@ -9,6 +9,7 @@ from workspace.commands.backup import backup
 from workspace.commands.check import check
 from workspace.commands.compare import compare
 from workspace.commands.delete import delete
+from workspace.commands.demo import demo
 from workspace.commands.export import export
 from workspace.commands.init import init
 from workspace.commands.override import override, undo_override
@@ -42,6 +43,7 @@ __all__ = [
     "check",
     "compare",
     "delete",
+    "demo",
     "disable_users",
     "exclude_users",
     "export",

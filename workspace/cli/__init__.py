@@ -10,7 +10,7 @@ from workspace.cli.console import end_progress
 from workspace.errors import InputError, WorkspaceError
 
 COMMANDS = [
-    *(pushing.push, operate.serve, data.status, data.export, data.init, comparing.compare),
+    *(pushing.push, operate.serve, data.status, data.export, data.init, comparing.compare, operate.demo),
     *(team.users, team.assign),
     *(quality.check, quality.signal, quality.audit, quality.review, overriding.override),
     *(quality.report, quality.suggest),

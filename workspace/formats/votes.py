@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 
 from workspace.errors import counted
@@ -38,6 +39,11 @@ def write_votes(folder: Path, fates: Fates, listed: Mask, kept: Mask) -> int:
                 else:
                     value = redactor.withholding(value)
                 shards.add(dict(zip(VOTES.names, (vote.item_id, who, question, value, vote.kind), strict=True)))
+        for position in np.flatnonzero(listed & (fates.overrides.of("keep") | fates.overrides.of("drop"))).tolist():
+            override = fates.overrides.in_force[position]
+            assert override
+            cells = items.ids[position], pseudonym("lead", override.name), "override", override.decision, "lead"
+            shards.add(dict(zip(VOTES.names, cells, strict=True)))
     return shards.count
 
 

@@ -20,6 +20,7 @@ from workspace.statistics.intervals import NOT_ENOUGH, rate
 from workspace.statistics.leaderboard import leaderboards
 from workspace.statistics.pace import answers_an_hour
 from workspace.statistics.people import judges, people
+from workspace.statistics.topics import topics
 from workspace.tasks import task_of
 
 
@@ -43,6 +44,7 @@ def figures(fates: Fates, store: Store) -> Json:
         "leaks": leak_note(dataset).text,
         "origins": origins,
         "categories": categories,
+        "topics": topics(fates),
         "longer_answer_wins": _longer_answer_wins(fates),
         "licences": {name: {"licence": of.licence, "non_commercial": of.non_commercial} for name, of in terms.items()},
         **_from_the_audit(fates),

@@ -24,6 +24,7 @@ def rank_queue(fates: Fates, store: Store) -> None:
             ranks[item_id] = MODEL_DISAGREES
     for item_id, hits in fates.findings.by_item.items():
         ranks[item_id] = _rank_of_findings([found for found, _ in hits])
+    ranks |= dict.fromkeys(items.ids_of(fates.overrides.of("drop")), DROPPED_ANYWAY)
 
     overlap = store.schema().overlap
     finished = [item_id for item_id, votes in fates.votes.by_annotators.items() if len(votes) >= overlap]
