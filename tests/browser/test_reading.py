@@ -165,7 +165,7 @@ def push_visit(site, name, prompt, picture):
 
 
 def push_long_pair(site, name, prompt, picture):
-    push_pair(site, name, picture, prompt, LONG, "And on and on. " * 200)  # which gets a warning above it
+    push_pair(site, name, picture, prompt, "And on and on. " * 200, LONG)  # the loop gets a warning above it
 
 
 def push_battle(site, name, prompt, picture):
@@ -175,15 +175,17 @@ def push_battle(site, name, prompt, picture):
 @pytest.mark.parametrize("push", [push_visit, push_long_pair, push_battle])
 def test_the_picture_the_prompt_and_six_lines_of_each_answer_fit_the_screen(opened, site, name, push):
     push(site, name, "A long instruction. " * 14, encoded(scene(900_000 + len(push.__name__)).resize((900, 2000))))
-    screen = opened(name)
+    login = site.logins(1).popitem()
     lines_in_view = """answers => answers.map(answer => {
         const bottom = answer.closest('.record__content').getBoundingClientRect().bottom
         return (bottom - answer.getBoundingClientRect().top) / parseFloat(getComputedStyle(answer).lineHeight)
     })"""
     for size in (SHORT, TALL):
-        screen.page.set_viewport_size(size)
+        # Resizing one window would start Argilla's transitions, and a measure could fall in the middle of one.
+        screen = opened(name, login, viewport=size)
+        screen.page.add_style_tag(content="* { transition: none !important }")
         expect(screen.page.get_by_text("Guidelines", exact=True).first).to_be_in_viewport(ratio=0.99)
-        screen.page.wait_for_function("!document.querySelector('.resizable-h__up').getAnimations().length")
+        screen.page.wait_for_function("() => [...document.images].every((image) => image.complete)")
         for part in screen.page.locator(".fields img, .ws-prompt, .label-text, .button--submit").all():
             expect(part).to_be_in_viewport(ratio=0.99)
         assert screen.record.locator(".ws-prompt").evaluate("box => box.scrollHeight <= box.clientHeight")

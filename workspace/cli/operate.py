@@ -55,7 +55,7 @@ def demo(vectors: bool) -> None:
     from workspace import api
 
     result = api.demo(vectors=vectors, progress=progress)
-    say(f"{result.name} has {counted(result.items, 'pair')}. Its pictures, labels and annotators are simulated.")
+    say(f"{result.name} has {counted(result.rows, 'pair')}. Its pictures, labels and annotators are simulated.")
     say_next("serve", purpose="to see it, on the lead's page and as an annotator")
 
 

@@ -43,7 +43,8 @@ def override(name: str, item_ids: tuple[str, ...], **options: Any) -> None:
             raise InputError("--undo takes back the latest override, whole. For some items, use --clear.")
         result = api.undo_override(name, progress=progress)
     else:
-        result = api.override(name, *item_ids, progress=progress, **options | {"decision": actions[0]})
+        options["decision"] = actions[0]
+        result = api.override(name, *item_ids, progress=progress, **options)
     say("\n  ".join(result.in_words()))
     if actions == ["review"]:
         say(f"Next, sign in as the owner and answer them in the dataset {name}-review.")

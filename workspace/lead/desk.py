@@ -10,7 +10,7 @@ import msgspec
 
 from workspace.errors import InputError, WorkspaceError
 from workspace.home import Home
-from workspace.lead import actions, cut, one_row, rows
+from workspace.lead import actions, cut, one_row, overview, rows
 from workspace.lead.messages import Reply, Request
 from workspace.lead.snapshots import Snapshot, Snapshots
 
@@ -24,8 +24,9 @@ def answer(snapshots: Snapshots, request: Request) -> Reply:
         if request.what in VIEWS:
             snapshot = snapshots.current(request.dataset)
             return Reply(html=VIEWS[request.what](snapshot, request), is_behind=snapshot.is_behind)
-        # The server renders the other views itself, from the stored figures.
-        return Reply(is_behind=not snapshots.store_figures(request.dataset))
+        if request.what in overview.VIEWS:  # the server renders these itself, from the stored figures
+            return Reply(is_behind=not snapshots.store_figures(request.dataset))
+        return Reply(404, message="There is no such view.")
     except (InputError, msgspec.ValidationError) as error:
         return Reply(400, message=str(error))
     except (WorkspaceError, OSError, sqlite3.OperationalError) as error:

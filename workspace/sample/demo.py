@@ -12,7 +12,7 @@ from workspace.sources.source import Batch, Source
 ROWS, BATCH_ROWS, VERSION = 900, 100, "1"
 SIMULATED_MARGIN, TRUE_ANSWER = "simulated_margin", "true_answer"
 # One row in so many has each fault that a check finds.
-NEAR_COPY_EVERY, IDENTICAL_EVERY, PERSONAL_EVERY = 30, 150, 300
+NEAR_COPY_EVERY, IDENTICAL_EVERY = 29, 140
 COLOURS = {"red": "crimson", "blue": "steelblue", "green": "seagreen", "orange": "darkorange", "purple": "slateblue"}
 GROUNDS = ("white", "linen", "aliceblue", "honeydew", "lavender", "seashell")
 FRUITS = ("apples", "pears", "plums", "figs", "limes", "melons", "dates", "kiwis")
@@ -44,8 +44,6 @@ def _row(number: int) -> Row:
     right, wrong = (rng.choice(OPENINGS) + answer for answer in (puzzle.right, puzzle.wrong))
     if number % IDENTICAL_EVERY == 7:
         wrong = right
-    if number % PERSONAL_EVERY == 11:
-        wrong += " Call +1 415 555 2671 for more."
     return {
         "id": number,
         "origin": origin,
@@ -53,7 +51,7 @@ def _row(number: int) -> Row:
         "prompt": puzzle.question.lower() if is_copy else puzzle.question,
         "chosen": wrong if is_wrong else right,
         "rejected": right if is_wrong else wrong,
-        SIMULATED_MARGIN: round(rng.gauss(-1 if is_wrong else 1, 0.9), 2),
+        SIMULATED_MARGIN: round(rng.gauss(-1 if is_wrong else 1, 1.2), 2),
         TRUE_ANSWER: right,
     }
 

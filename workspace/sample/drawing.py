@@ -9,7 +9,7 @@ SIZE = (640, 480)
 SCALE = 2  # drawn large and reduced, for smooth edges
 
 
-def draw(scene: list[Any], kind: str = "PNG", quality: int = 85) -> bytes:
+def draw(scene: list[Any], format: str = "PNG", quality: int = 85) -> bytes:
     background, *shapes = scene
     image = Image.new("RGB", (SIZE[0] * SCALE, SIZE[1] * SCALE), background)
     pen = ImageDraw.Draw(image)
@@ -22,5 +22,5 @@ def draw(scene: list[Any], kind: str = "PNG", quality: int = 85) -> bytes:
         else:
             {"box": pen.rectangle, "oval": pen.ellipse, "polygon": pen.polygon}[kind](points, colour)
     encoded = io.BytesIO()
-    image.reduce(SCALE).save(encoded, kind, quality=quality)
+    image.reduce(SCALE).save(encoded, format, quality=quality)
     return encoded.getvalue()
