@@ -72,6 +72,7 @@ def offer(db: sqlite3.Connection, d: int, checks: Mapping[str, Check], known: Co
                     insertion = "INSERT INTO ws_settled SELECT n, d, ?, ? FROM ws_records WHERE record_id = ?"
                     db.execute(insertion, [*wanted[record_id], record_id])
     with transaction(db):
+        announce(db, d)  # in case it was edited away in the settings page
         db.execute("UPDATE ws_checking SET known = ? WHERE d = ?", [as_json(sorted(known)), d])
 
 

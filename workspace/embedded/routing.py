@@ -4,7 +4,7 @@ A record has as many places as the dataset's overlap. A place is taken by a subm
 a hold: every record sent to a person's queue is held for them for as long as they keep working. An open page also
 checks in, to say what is on its screen. Neither waiting nor an assignment takes that away. An audit record on which
 a lone answer disagrees with the source has one more place. Someone who is excluded takes no place, and is
-given no record.
+given no record. `dealing.py` adds hidden checks, which take no place.
 
 The UI pages by offset, and the offset that it asks for is the number of records that it has fetched and not yet
 answered. So a person's queue is the records that they hold, in the order sent, followed by the free ones.
@@ -17,6 +17,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workspace.embedded.database import transaction
+from workspace.embedded.dealing import Dealer
 from workspace.embedded.exclusions import is_excluded
 from workspace.embedded.selection import Keys, among, only, parse, without
 
@@ -45,6 +46,7 @@ class Person:
     d: int
     user_id: str
     overlap: int
+    has_checks: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class View:
 
     query: str  # names the search, filters and sort
     is_sorted: bool
+    dealer: Dealer | None = None
 
 
 def serve_page(
@@ -76,8 +79,12 @@ def serve_page(
             free = places.assigned_first(free)
         # Records that went to someone else put the UI's offset ahead, which must not skip any free one.
         start = min(offset, len(held))
+        if view.dealer:
+            free = view.dealer.mix(held, free, start + limit - len(held))
         page = np.concatenate([held, free[:limit]])[start : start + limit]
         places.hold(page, patience)
+    if view.dealer:
+        return page, view.dealer.apparent_length(np.concatenate([held, free]), least=len(held) + 2 * limit)
     return page, len(held) + len(free)
 
 
@@ -108,6 +115,7 @@ class _Places:
 
     def __init__(self, db: sqlite3.Connection, person: Person) -> None:
         self._db = db
+        self._has_checks = person.has_checks
         self._names = {"d": person.d, "me": person.user_id, "overlap": person.overlap, "now": time.time()}
 
     def last_query(self) -> str | None:
@@ -125,13 +133,13 @@ class _Places:
         if not len(held):
             return held
         reading = f"{_ON_SCREEN} AND (SELECT status FROM ws_records WHERE n = ws_holds.n) != 'completed'"
-        lost = f"n IN ({_taken(_LISTED)}) AND NOT ({reading})"
+        lost = f"n IN ({self._taken(_LISTED)}) AND NOT ({reading})"
         released = self._run(f"DELETE FROM ws_holds WHERE user_id = :me AND {lost} RETURNING n", held, HOLD_SECONDS)
         return without(held, np.array([n for (n,) in released], np.int64))
 
     def free(self, keys: Keys, patience: float) -> Keys:
         """Those that have a place for this person, if a hold lapses after `patience` seconds."""
-        return without(keys, self._select(_taken(_scope(keys)), keys, patience))
+        return without(keys, self._select(self._taken(_scope(keys)), keys, patience))
 
     def assigned_first(self, keys: Keys) -> Keys:
         assigned = self._select("SELECT n FROM ws_assignments WHERE d = :d AND user_id = :me")
@@ -156,6 +164,14 @@ class _Places:
         self._run("INSERT OR IGNORE INTO ws_screens SELECT :d, :me, value, :now FROM json_each(:keys)", keys)
         if moved_on:
             self._run("UPDATE ws_visits SET seen = :now WHERE d = :d AND user_id = :me")
+
+    def _taken(self, scope: str) -> str:
+        """A hidden check has a place for its person, whoever else has answered it."""
+        if not self._has_checks:
+            return _taken(scope)
+        return (
+            f"SELECT n FROM ({_taken(scope)}) WHERE n NOT IN (SELECT n FROM ws_checks WHERE d = :d AND user_id = :me)"
+        )
 
     def _select(self, query: str, keys: Keys | None = None, patience: float = 0) -> Keys:
         if keys is not None and not len(keys):

@@ -65,6 +65,10 @@ class Evidence:
         return is_own_judgement and self.labels(self.source(vote.item_id)) == labels
 
 
+def contradicts(labels: Labels, right: Labels) -> bool:
+    return any(right.get(question, label) != label for question, label in labels.items())
+
+
 def scored_questions(dataset: Dataset) -> list[str]:
     """Careful people often differ a little on a rating, a ranking, a set of labels or a span."""
     return [name for name, kind in task_of(dataset).question_types.items() if kind == "label_selection"]

@@ -5,20 +5,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from workspace.judging.settled import Evidence
+from workspace.judging.settled import Evidence, contradicts
 from workspace.model import Labels
 
 # A careful person's slips, with the errors among the settled answers themselves.
 USUAL_MISSES = 0.15
 # Colleagues who miss fewer than this show how hard the checks are.
-CAREFUL_MISSES = 0.3
-DOUBT = 0.004
+CAREFUL_MISSES = 0.375
+PRIOR_CHECKS = 30
+DOUBT = 0.01
 # These tests are made of everyone, with or without checks, so they ask for more.
 STRICT_DOUBT = 0.001
 USUAL_LEAN = 0.65
-# Someone is proven once a guesser would do as well this rarely, and they miss no more than is usual.
+# Someone is proven once a guesser would do as well this rarely, and they miss no more than this share.
 GUESSERS_CHANCE = 0.001
-ENOUGH_CHECKS = 40
+PROVEN_MISSES = 0.2
+ENOUGH_CHECKS = 60
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Score:
     @property
     def is_proven(self) -> bool:
         is_no_guesser = at_least(self.checks - self.missed, self.checks, 0.5) < GUESSERS_CHANCE
-        return is_no_guesser and self.missed <= USUAL_MISSES * self.checks
+        return is_no_guesser and self.missed <= PROVEN_MISSES * self.checks
 
 
 @dataclass
@@ -98,7 +100,7 @@ def _scored(evidence: Evidence, settled: dict[str, Labels]) -> Standing:
         suggested, score = evidence.labels(answer.suggested), scores[answer.vote.voter]
         score.checks += 1
         score.missed += not right.items() <= given.items()
-        if any(right.get(question, label) != label for question, label in suggested.items()):
+        if contradicts(suggested, right):
             score.misleading += 1
             score.misled += suggested.items() <= given.items()
     marks = {voter: list(_check_marks(score, _usual_misses(scores, voter))) for voter, score in scores.items()}
@@ -111,7 +113,7 @@ def _usual_misses(scores: Mapping[str, Score], voter: str) -> float:
         score for other, score in scores.items() if other != voter and score.missed < CAREFUL_MISSES * score.checks
     ]
     missed, checks = sum(score.missed for score in careful), sum(score.checks for score in careful)
-    return max(USUAL_MISSES, (missed + USUAL_MISSES * ENOUGH_CHECKS) / (checks + ENOUGH_CHECKS))
+    return max(USUAL_MISSES, (missed + USUAL_MISSES * PRIOR_CHECKS) / (checks + PRIOR_CHECKS))
 
 
 def _check_marks(score: Score, usual: float) -> Iterator[str]:

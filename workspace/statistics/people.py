@@ -28,7 +28,7 @@ ACCEPTS_ALL, COLLEAGUES_ACCEPT = 0.99, 0.85
 
 CHECKS_OFF = "Hidden checks are off: push with --hidden-checks 0.05 to learn each person's accuracy."
 CHECKS_REMOTE = "Another Argilla server cannot deal hidden checks."
-NOTHING_SETTLED = "No item is settled yet, so there are no hidden checks: answer 40 records yourself, or run an audit."
+NOTHING_SETTLED = "No item is settled yet, so there are no hidden checks: answer 60 records yourself, or run an audit."
 NONE_ANSWERED = "Someone who has answered no hidden check has no accuracy. Owners and admins get none."
 
 

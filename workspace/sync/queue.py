@@ -2,14 +2,18 @@
 
 import numpy as np
 
+from workspace.embedded.schedule import lot
 from workspace.embedded.store import LocalStore
+from workspace.home.dataset import Dataset
 from workspace.judging.fates import Fates
 from workspace.judging.findings import Found
+from workspace.judging.regression import Numbers
 from workspace.model import Labels, Store
 from workspace.model.votes import disagree
 from workspace.signals import edited
 from workspace.signals.stored import Draw, read_audit
 from workspace.sync.battle_order import battle_ranks
+from workspace.sync.checks import offer_checks
 from workspace.tasks import task_of
 
 # Lower comes first. Likely errors lie between HALF_ANSWERED and 0, and everything else is 0.
@@ -29,17 +33,29 @@ def rank_queue(fates: Fates, store: Store) -> None:
     finished = [item_id for item_id, votes in fates.votes.by_annotators.items() if len(votes) >= overlap]
     is_open = ~(items.mask([*finished, *ranks]) | items.withdrawn)
     risks = fates.risks.numbers(float)
-    by_risk = np.argsort(-risks, kind="stable")
+    lots = _lots(fates.dataset)
+    by_risk = np.argsort(lots - risks, kind="stable")
     for position in by_risk[is_open[by_risk]][:RANKED_BY_RISK].tolist():
         item_id = items.ids[position]
         # Finishing an item that has some of its answers comes before starting another.
         ranks[item_id] = HALF_ANSWERED if item_id in fates.votes.answered else -float(risks[position])
 
     ranks |= battle_ranks(fates)
+    if fates.dataset.settings.hidden_checks and isinstance(store, LocalStore):
+        ranks = {key: rank + float(lots[items.position[key]]) for key, rank in ranks.items() if key in items.position}
+        offer_checks(fates, store)
     sample = read_audit(fates.dataset)
     if isinstance(store, LocalStore):
         store.expect(_labels_to_compare(fates, sample))
     store.rank(ranks | {item_id: AUDIT + draw.position / len(sample) for item_id, draw in sample.items()})
+
+
+def _lots(dataset: Dataset) -> Numbers:
+    """Too small to change any order but that of ties. In the file's order, a hidden check would be out of place."""
+    if not dataset.settings.hidden_checks:
+        return np.zeros(len(dataset.items))
+    seed = int(lot(dataset.home.keys.pseudonyms, "order") * 2**53)
+    return np.random.default_rng(seed).random(len(dataset.items)) * 1e-7
 
 
 def _labels_to_compare(fates: Fates, sample: dict[str, Draw]) -> dict[str, Labels]:

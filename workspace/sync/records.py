@@ -77,7 +77,7 @@ class RecordMaker:
         fields = self._task.fields(item, [self._shown(picture, facts.get(picture.sha)) for picture in item.pictures])
         if notices := self._notices(item.id):
             fields = self._task.with_notices(fields, notices)
-        suggestions = self._task.suggestions(item) | self._model_suggestions(item.id)
+        suggestions = self._task.suggestions(item) | self.model_suggestions(item.id)
         if item.id in self.blind:
             suggestions = {q: given for q, given in suggestions.items() if q not in self._task.hidden_in_audit}
         return Record(item.id, fields, self.metadata(item.id, item.metadata), suggestions)
@@ -101,7 +101,7 @@ class RecordMaker:
                 notices.append(f"{found.reason}: {reading.detail}")
         return notices
 
-    def _model_suggestions(self, item_id: str) -> dict[str, Suggestion]:
+    def model_suggestions(self, item_id: str) -> dict[str, Suggestion]:
         if not (opinion := self._opinions.get(item_id)):
             return {}
         agent = re.sub(r"[^a-zA-Z0-9_:./ -]", "-", opinion.name)[-200:]  # the characters that Argilla allows

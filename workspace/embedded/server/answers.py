@@ -30,6 +30,7 @@ from workspace.embedded.database import as_json, insert, now, scalar, transactio
 from workspace.embedded.server import webhooks
 from workspace.embedded.server.auth import PAGE_USER, signed_in
 from workspace.embedded.server.context import db
+from workspace.embedded.server.disguise import find_dealer
 from workspace.embedded.server.engine import Engine, counts
 
 GivenAt = Annotated[int | None, Header(alias="x-workspace-given-at", ge=0)]  # milliseconds, by the server's clock
@@ -51,7 +52,7 @@ class _Stored(NamedTuple):
 async def create_response(request: Request, record_id: UUID, body: ResponseCreate, given_at: GivenAt = None) -> Any:
     """With the time at which it was given, an answer replaces the person's earlier one, and never a later one."""
     actor = signed_in(request)
-    record = _record(record_id)
+    record = find_record(record_id)
     await authorize(actor, RecordPolicy.create_response(record))
 
     def write() -> tuple[str, str | None]:
@@ -86,7 +87,7 @@ async def take_back(
 async def update_response(request: Request, response_id: UUID, body: ResponseUpdate) -> Any:
     actor = signed_in(request)
     record_id, user_id = _row("Response", "SELECT record_id, user_id FROM responses WHERE id = ?", response_id)
-    record = _record(UUID(record_id))
+    record = find_record(UUID(record_id))
     await authorize(actor, ResponsePolicy.update(SimpleNamespace(user_id=UUID(user_id), record=record)))
 
     def write() -> tuple[str, str]:
@@ -98,7 +99,8 @@ async def update_response(request: Request, response_id: UUID, body: ResponseUpd
 
 @router.get("/datasets/{dataset_id}/progress")
 async def progress(request: Request, dataset_id: UUID) -> JSONResponse:
-    await authorize(signed_in(request), DatasetPolicy.get(find_dataset(dataset_id)))
+    actor = signed_in(request)
+    await authorize(actor, DatasetPolicy.get(find_dataset(dataset_id)))
     query = """
         SELECT username FROM datasets_users JOIN users ON users.id = user_id WHERE dataset_id = ?
         ORDER BY datasets_users.inserted_at
@@ -108,6 +110,10 @@ async def progress(request: Request, dataset_id: UUID) -> JSONResponse:
     if PAGE_USER in request.headers:  # the SDK gets Argilla's own figures, which match the records' statuses
         settled = _settled_by_discards(dataset_id)
         records |= {"completed": records["completed"] + settled, "pending": records["pending"] - settled}
+    if dealer := find_dealer(dataset_id, actor.id):
+        done = ("submitted", "discarded") if PAGE_USER in request.headers else ("submitted",)
+        pending = dealer.apparent_pending(records["pending"], done, completing=True)
+        records |= {"completed": records["total"] - pending, "pending": pending}
     return JSONResponse(records | {"users": users})
 
 
@@ -192,7 +198,7 @@ def find_dataset(dataset_id: UUID) -> Any:
     return SimpleNamespace(id=dataset_id, workspace_id=UUID(workspace_id))
 
 
-def _record(record_id: UUID) -> Any:
+def find_record(record_id: UUID) -> Any:
     dataset_id, fields = _row("Record", "SELECT dataset_id, fields FROM records WHERE id = ?", record_id)
     dataset = find_dataset(UUID(dataset_id))
     query = "SELECT name, required, settings FROM questions WHERE dataset_id = ? ORDER BY inserted_at"

@@ -19,8 +19,10 @@ from starlette.concurrency import run_in_threadpool
 
 from workspace.embedded import index, routing
 from workspace.embedded.database import scalar
+from workspace.embedded.dealing import Dealer
 from workspace.embedded.selection import Keys, select, without
 from workspace.embedded.server.context import db, routing_db
+from workspace.embedded.server.disguise import DisguisedRecords
 from workspace.embedded.server.filters import Records
 from workspace.embedded.similarity import vector_table
 
@@ -28,6 +30,10 @@ MOST_TERMS = 2**14
 
 
 class Engine(SearchEngine):
+    def __init__(self, asker: UUID | None = None) -> None:
+        """Argilla does not say who asks for similar records, so our own route does."""
+        self._asker = asker
+
     @classmethod
     async def new_instance(cls) -> "Engine":
         return cls()
@@ -56,7 +62,7 @@ class Engine(SearchEngine):
         return await run_in_threadpool(_search, dataset, **request)
 
     async def similarity_search(self, dataset: Any, **request: Any) -> Any:
-        return await run_in_threadpool(_similarity_search, dataset, **request)
+        return await run_in_threadpool(_similarity_search, dataset, self._asker, **request)
 
     async def compute_metrics_for(self, metadata_property: Any) -> Any:
         return await run_in_threadpool(_metrics, metadata_property)
@@ -78,13 +84,21 @@ def _search(
     limit: int = 100,
     user_id: UUID | None = None,
 ) -> Any:
+    is_queue, dealer = _is_pending_queue(filter), _dealer(dataset, user_id)
+    records = _records(dataset, dealer)
+    if isinstance(records, DisguisedRecords):
+        if is_queue:
+            sort = None  # a check would stand out of a sorted queue, or be left out of it
+        else:
+            records.keep_own()
     # For a person, matches come in queue order. Ranking "the" would take half a second at full size.
-    records, scores = _narrowed(dataset, query, filter, ranked=user_id is None and not sort)
+    scores = _narrow(records, query, filter, ranked=user_id is None and not sort)
     records.sort(sort or [])
-    if user_id and _is_pending_queue(filter):
-        person = routing.Person(records.d, user_id.hex, dataset.distribution["min_submitted"])
-        view = routing.View(_describe(query, filter, sort), bool(sort))
-        page, total = routing.serve_page(routing_db(), person, view, records.keys, offset, limit)
+    if user_id and is_queue:
+        person = routing.Person(records.d, user_id.hex, dataset.distribution["min_submitted"], bool(dealer))
+        view = routing.View(_describe(query, filter, sort), bool(sort), dealer)
+        candidates = dealer.candidates(records.keys) if dealer else records.keys
+        page, total = routing.serve_page(routing_db(), person, view, candidates, offset, limit)
     else:
         page, total = records.keys[offset : offset + limit], len(records.keys)
     return _results(page, [None if sort else scores.get(n, 1.0) for n in page.tolist()], total)
@@ -92,6 +106,7 @@ def _search(
 
 def _similarity_search(
     dataset: Any,
+    asker: UUID | None,
     vector_settings: Any,
     value: list[float] | None,
     record: Any,
@@ -104,7 +119,11 @@ def _similarity_search(
     if len(vector) != vector_settings.dimensions:
         raise ValueError(f"The vector must have {vector_settings.dimensions} elements, not {len(vector)}.")
     index.catch_up(db())
-    candidates = _narrowed(dataset, query, filter, ranked=False)[0].keys
+    records = _records(dataset, _dealer(dataset, asker))
+    if isinstance(records, DisguisedRecords):
+        records.keep_open()
+    _narrow(records, query, filter, ranked=False)
+    candidates = records.keys
     if record:
         candidates = without(candidates, select(db(), "SELECT n FROM ws_records WHERE record_id = ?", record.id.hex))
     table = vector_table(_key(vector_settings))
@@ -123,11 +142,19 @@ def _metrics(metadata_property: Any) -> Any:
     return (IntegerMetadataMetrics if metadata_property.is_integer else FloatMetadataMetrics)(min=low, max=high)
 
 
-def _narrowed(dataset: Any, query: Any, conditions: Any, ranked: bool) -> tuple[Records, dict[int, float]]:
-    records = Records(db(), dataset.id.hex)
+def _dealer(dataset: Any, user_id: UUID | None) -> Dealer | None:
+    """On the connection for holds, since it deals in their transaction."""
+    return Dealer.find(routing_db(), dataset.id.hex, user_id.hex) if user_id else None
+
+
+def _records(dataset: Any, dealer: Dealer | None) -> Records:
+    return DisguisedRecords(db(), dataset.id.hex, dealer) if dealer else Records(db(), dataset.id.hex)
+
+
+def _narrow(records: Records, query: Any, conditions: Any, ranked: bool) -> dict[int, float]:
     for condition in conditions.filters if conditions else []:
         records.filter(condition)
-    return records, records.match(query.q, query.field, ranked) if query else {}
+    return records.match(query.q, query.field, ranked) if query else {}
 
 
 def _is_pending_queue(conditions: Any) -> bool:

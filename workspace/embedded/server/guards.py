@@ -9,9 +9,11 @@ from argilla_server.api.handlers.v1 import users as stock_users
 from argilla_server.api.handlers.v1.datasets import datasets as stock_datasets
 from argilla_server.api.policies.v1 import DatasetPolicy, UserPolicy, authorize
 from argilla_server.api.schemas.v1.datasets import Dataset as DatasetSchema
+from argilla_server.api.schemas.v1.datasets import UsersProgress
 from argilla_server.api.schemas.v1.records import Record as RecordSchema
 from argilla_server.api.schemas.v1.users import User as UserSchema
 from argilla_server.database import get_async_db
+from argilla_server.errors import ForbiddenOperationError
 from argilla_server.errors.future import NotFoundError, NotUniqueError, UnprocessableEntityError
 from argilla_server.models import Dataset
 from argilla_server.webhooks.v1.datasets import build_dataset_event
@@ -21,6 +23,7 @@ from starlette.concurrency import run_in_threadpool
 from workspace.embedded.database import scalar
 from workspace.embedded.server.auth import signed_in
 from workspace.embedded.server.context import db, home
+from workspace.embedded.server.disguise import disguise, find_dealer
 from workspace.embedded.server.search import visible_metadata
 from workspace.embedded.store import LocalStore
 from workspace.errors import counted
@@ -43,7 +46,25 @@ async def get_record(request: Request, record_id: UUID, session: Any = Depends(g
         visible = visible_metadata(record.dataset_id)
         record.responses = [response for response in record.responses if response.user_id == actor.id]
         record.metadata = record.metadata and {k: v for k, v in record.metadata.items() if k in visible}
-    return record.model_dump(mode="json")
+    shown = record.model_dump(mode="json")
+    if dealer := find_dealer(record.dataset_id, actor.id):
+        disguise({record_id.hex: shown}, record.dataset_id, dealer)
+    return shown
+
+
+@router.get("/records/{record_id}/suggestions", response_model=None)
+async def get_suggestions(request: Request, record_id: UUID, session: Any = Depends(get_async_db)) -> Any:
+    """The stock route would give a hidden check away."""
+    return {"items": (await get_record(request, record_id, session))["suggestions"]}
+
+
+@router.get("/datasets/{dataset_id}/users/progress", response_model=UsersProgress)
+async def users_progress(request: Request, dataset_id: UUID, session: Any = Depends(get_async_db)) -> Any:
+    """It counts a person's answers by their records' statuses, which would show the hidden checks. No page uses it."""
+    actor = signed_in(request)
+    if find_dealer(dataset_id, actor.id):
+        raise ForbiddenOperationError()
+    return await stock_datasets.get_dataset_users_progress(db=session, dataset_id=dataset_id, current_user=actor)
 
 
 @router.delete("/users/{user_id}", response_model=UserSchema)

@@ -17,7 +17,7 @@ from argilla_server.search_engine import SearchEngine
 from argilla_server.security.authentication.provider import AuthenticationProvider
 from argilla_server.webhooks.v1.records import notify_record_event
 
-from workspace.embedded.server import ENGINE, answers, auth, guards, queue, search, summaries, webhooks
+from workspace.embedded.server import ENGINE, answers, auth, guards, notes, queue, search, summaries, webhooks
 from workspace.embedded.server.engine import Engine
 
 _notify_record_event = webhooks.only_if_anyone_listens(notify_record_event)
@@ -40,7 +40,7 @@ ATTRIBUTES: list[tuple[Any, str, Any]] = [
 ]
 ROUTERS = [answers.router, auth.router, guards.router, search.router]
 # Routes that replace none, and that only our script calls.
-ADDED_ROUTERS = [answers.added, queue.router]
+ADDED_ROUTERS = [answers.added, notes.router, queue.router]
 
 
 def apply() -> None:

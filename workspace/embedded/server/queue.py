@@ -14,6 +14,7 @@ from workspace.embedded.selection import Keys
 from workspace.embedded.server.answers import find_dataset
 from workspace.embedded.server.auth import signed_in
 from workspace.embedded.server.context import db, routing_db
+from workspace.embedded.server.disguise import find_dealer
 from workspace.embedded.server.engine import counts
 
 router = APIRouter()
@@ -44,9 +45,12 @@ async def outlook(request: Request, dataset_id: UUID) -> dict[str, int]:
     """
     answered = await run_in_threadpool(lambda: scalar(db(), query, person.d, person.user_id))
     records, mine = counts(dataset_id.hex), counts(dataset_id.hex, person.user_id)
+    left = records.get("pending", 0) - answered
+    if dealer := find_dealer(dataset_id, UUID(person.user_id)):
+        left = dealer.apparent_pending(left, ("submitted", "discarded", "draft"), completing=False)
     return {
         "records": records["total"],
-        "open": records.get("pending", 0) - answered,
+        "open": left,
         "drafts": mine.get("draft", 0),
         "paused": exclusions.is_excluded(db(), person.user_id),
     }
@@ -56,11 +60,11 @@ async def _person(request: Request, dataset_id: UUID) -> routing.Person:
     actor = signed_in(request)
     await authorize(actor, DatasetPolicy.get(find_dataset(dataset_id)))
     query = """
-        SELECT d, json_extract(distribution, '$.min_submitted') FROM ws_datasets JOIN datasets ON id = dataset_id
-        WHERE dataset_id = ?
+        SELECT d, json_extract(distribution, '$.min_submitted'), d IN (SELECT d FROM ws_checking)
+        FROM ws_datasets JOIN datasets ON id = dataset_id WHERE dataset_id = ?
     """
-    d, overlap = db().execute(query, [dataset_id.hex]).fetchone()
-    return routing.Person(d, actor.id.hex, overlap)
+    d, overlap, has_checks = db().execute(query, [dataset_id.hex]).fetchone()
+    return routing.Person(d, actor.id.hex, overlap, bool(has_checks))
 
 
 def _check_in(person: routing.Person, screen: Screen) -> list[UUID]:

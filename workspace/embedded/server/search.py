@@ -22,6 +22,7 @@ from workspace.embedded.database import as_json, scalar
 from workspace.embedded.server.answers import find_dataset
 from workspace.embedded.server.auth import Actor, signed_in
 from workspace.embedded.server.context import db
+from workspace.embedded.server.disguise import disguise, find_dealer
 from workspace.embedded.server.engine import Engine
 from workspace.model import Json
 
@@ -48,7 +49,7 @@ async def search(
     if actor.role == "annotator" and used - visible_metadata(dataset_id):
         raise ForbiddenOperationError()
     await stock._validate_search_records_query(session, body, dataset)
-    found = await stock._get_search_responses(session, Engine(), dataset, limit, offset, body, actor)
+    found = await stock._get_search_responses(session, Engine(actor.id), dataset, limit, offset, body, actor)
     scores = {item.record_id.hex: item.score for item in found.items}
     records = _records(list(scores), dataset_id, actor, include)
     items = [{"record": records[key], "query_score": score} for key, score in scores.items() if key in records]
@@ -84,6 +85,8 @@ def _records(keys: list[str], dataset_id: UUID, actor: Actor, include: Any) -> d
         _attach(records, "suggestions", _read(query, listed))
     if include and (include.with_all_vectors or include.with_some_vector):
         _attach_vectors(records, listed, include.vectors)
+    if dealer := find_dealer(dataset_id, actor.id):
+        disguise(records, dataset_id, dealer)
     return records
 
 

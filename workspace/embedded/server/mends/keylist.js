@@ -6,6 +6,7 @@ const KEYS = [
   ["1, 2, 3…", "Choose that label. With only one question, that also submits"],
   ["Enter", "Submit what is selected"],
   ["Z", "Take back the last answer"],
+  ["N", "Leave your lead a note on this record"],
   ["→ ←", "Skip to the next record, or go back"],
   ["↓ ↑", "Go to the next or the previous question"],
   ["Ctrl+S", "Save as a draft"],

@@ -5,6 +5,7 @@ import { named, patch, withMethod } from "./argilla.js";
 import { button } from "./dom.js";
 import { toggleKeyList } from "./keylist.js";
 import { toggleAsWritten } from "./markdown.js";
+import { openNote } from "./notes.js";
 import { closeZoom } from "./pictures.js";
 import { screen } from "./screen.js";
 import { SCROLL_KEYS, scrollRecord } from "./scrolling.js";
@@ -16,7 +17,7 @@ const CONTROLS = "button, a, summary, li[tabindex]";
 const LABELS = ".questions-form .input-button input";
 // A label of which several can be chosen is square.
 const TICK_BOXES = "input:has(+ * .square), input:not(.questions input)";
-const COMMANDS = { z: takeBack, r: toggleAsWritten, "?": toggleKeyList };
+const COMMANDS = { z: takeBack, n: openNote, r: toggleAsWritten, "?": toggleKeyList };
 
 let submittedAt = 0;
 let hasJustSearched = false;
@@ -47,7 +48,7 @@ export function mendKeys() {
   });
   patch(named("DatasetFilters"), {
     mounted() {
-      this.$el.querySelector(".filters--right").before(button("? Keys", toggleKeyList));
+      this.$el.querySelector(".filters--right").before(button("Note", openNote), button("? Keys", toggleKeyList));
     },
   });
 }
@@ -101,7 +102,7 @@ function mendNumberKeys() {
 
 /** Runs before any of Argilla's handlers. */
 function onKey(event) {
-  if (!screen.view || !event.isTrusted || event.altKey) return;
+  if (!screen.view || !event.isTrusted || event.altKey || event.target.closest(".ws-note")) return;
   const wasSearching = hasJustSearched;
   hasJustSearched = event.target.matches(".search-area input") || (wasSearching && event.key === "Backspace");
   if (isTyping(event.target)) return saveDraftFromBox(event);
