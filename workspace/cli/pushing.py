@@ -29,6 +29,7 @@ REFUSALS_LISTED = 10
 @click.option("--limit", type=int, metavar="N", help="Read only the first N rows of each source.")
 @click.option("--append", is_flag=True, help="Keep the rows that only a source's earlier versions have.")
 @click.option("--overlap", type=int, metavar="K", help="Answers wanted for each record. At first 1.")
+@click.option("--hidden-checks", type=float, metavar="SHARE", help="Mix settled items into each queue, such as 0.05.")
 @click.option("--workspace", help="The Argilla workspace. At first `default`.")
 @click.option("--vectors/--no-vectors", default=True, help="Add vectors once the records are in.")
 @click.option("--remote", is_flag=True, help="Push to the Argilla at ARGILLA_API_URL, with ARGILLA_API_KEY.")

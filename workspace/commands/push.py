@@ -24,7 +24,7 @@ from workspace.model import Progress, Store, silent
 from workspace.remote import configured_url
 from workspace.settings import Settings
 from workspace.sources.source import Source
-from workspace.sync import schema
+from workspace.sync import checks, schema
 from workspace.sync.refresh import refresh, refresh_with_vectors
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ class PushOptions:
     trust_answers: bool = False
     ray: str | None = None
     is_sample: bool = False
+    hidden_checks: float | None = None
 
 
 def push(
@@ -56,6 +57,7 @@ def push(
     limit: int | None = None,
     append: bool = False,
     overlap: int | None = None,
+    hidden_checks: float | None = None,
     workspace: str | None = None,
     vectors: bool = True,
     remote: bool = False,
@@ -88,7 +90,7 @@ def push(
         names = [settings.source.dataset]
     if append and not names:
         raise InputError("--append keeps the rows of a source's earlier versions. Give that source too.")
-    options = PushOptions(overlap, workspace, vectors, remote, intake, trust_answers, ray)
+    options = PushOptions(overlap, workspace, vectors, remote, intake, trust_answers, ray, hidden_checks=hidden_checks)
     return push_sources(opened, name, recipe, open_sources(settings, names, config, split), options, progress)
 
 
@@ -175,6 +177,7 @@ def _take_settings(dataset: Dataset, recipe: Recipe, options: PushOptions, has_s
         manifest.settings = sample.with_sample_origin(before if recipe.is_default else recipe.settings)
     else:
         manifest.settings = _settings_for(dataset, recipe)
+    checks.take_setting(dataset, options.hidden_checks, before)
     manifest.sample = stays_a_sample
     manifest.trust_answers |= options.trust_answers
     return before

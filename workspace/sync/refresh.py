@@ -13,6 +13,7 @@ from workspace.judging.votes import Votes, read_votes
 from workspace.model import Progress, Store
 from workspace.signals.run import update_signals
 from workspace.sync import publish
+from workspace.sync.checks import take_share
 from workspace.sync.metadata import note_metadata, repair_metadata
 from workspace.sync.queue import rank_queue
 from workspace.sync.records import RecordMaker
@@ -42,7 +43,12 @@ def refresh(dataset: Dataset, store: Store, progress: Progress, force: bool = Fa
     published = publish.publish(dataset, store, maker, progress)
     published.updated += repaired
     note_metadata(dataset, store)
-    if force or published.added or manifest.done.get(QUEUE_STEP) != manifest.done[publish.STEP]:
+    if (
+        take_share(dataset, store)
+        or force
+        or published.added
+        or manifest.done.get(QUEUE_STEP) != manifest.done[publish.STEP]
+    ):
         exchange_vectors(dataset, store, maker)
         if not dataset.is_remote:  # another server orders its own queue
             judged.cache_clear()  # an import brings answers with its records
