@@ -9,14 +9,15 @@ from workspace.commands.backup import backup
 from workspace.commands.check import check
 from workspace.commands.compare import compare
 from workspace.commands.delete import delete
+from workspace.commands.demo import demo
 from workspace.commands.export import export
 from workspace.commands.init import init
+from workspace.commands.override import override, undo_override
 from workspace.commands.push import push, push_sample
 from workspace.commands.report import report
 from workspace.commands.restore import restore
 from workspace.commands.review import review
-from workspace.commands.serve import serve
-from workspace.commands.status import status
+from workspace.commands.status import next_steps, status
 from workspace.commands.suggest import suggest
 from workspace.commands.table import table
 from workspace.commands.team import (
@@ -29,6 +30,7 @@ from workspace.commands.team import (
     reset_users,
 )
 from workspace.errors import InputError, WorkspaceError
+from workspace.serving.serve import serve
 
 __all__ = [
     "InputError",
@@ -41,12 +43,15 @@ __all__ = [
     "check",
     "compare",
     "delete",
+    "demo",
     "disable_users",
     "exclude_users",
     "export",
     "include_users",
     "init",
     "list_users",
+    "next_steps",
+    "override",
     "push",
     "push_sample",
     "report",
@@ -57,4 +62,5 @@ __all__ = [
     "status",
     "suggest",
     "table",
+    "undo_override",
 ]

@@ -177,6 +177,11 @@ class LocalStore:
         """
         return dict(self.db.execute(query, [self._d, as_json(list(leaving_out))]))
 
+    def activity(self) -> object:
+        """Something that changes whenever the dataset's settings, records or answers do."""
+        moments = self.db.execute("SELECT updated_at, last_activity_at FROM datasets WHERE id = ?", [self._id])
+        return moments.fetchone(), self.tally(), self.notes()
+
     def image_url(self, sha: str) -> str:
         return f"/pictures/{sha}/{self._home.image_token(sha)}"
 

@@ -13,6 +13,7 @@ from workspace.home.dataset import Dataset
 from workspace.home.tables import NO_ITEM
 from workspace.model import Response, Store, Vote, VoterKind
 from workspace.model.people import CheckAnswer, Note
+from workspace.model.votes import Override
 from workspace.stores import find_review_store
 
 
@@ -29,6 +30,7 @@ class Votes:
     notes: dict[str, list[Note]] = field(default_factory=dict)
     # The ids of the owners and admins.
     leads: set[str] = field(default_factory=set)
+    overrides: list[Override] = field(default_factory=list)
 
     def of(self, *kinds: VoterKind) -> list[Vote]:
         return [vote for vote in self.all if vote.kind in kinds]
@@ -88,11 +90,18 @@ def read_votes(dataset: Dataset, store: Store) -> Votes:
     cast = [*_latest(store.responses(), "annotator"), *stored_votes(dataset, store)]
     counted, excluded = _without_excluded(dataset, cast)
     votes = Votes([*judges_votes(dataset), *counted], store.deleted(dataset.records), excluded)
+    votes.overrides = stored_overrides(dataset, store)
     if isinstance(store, LocalStore):
         votes.checks, votes.leads = store.check_answers(), store.leads()
         for item_id, note in [*store.notes(), *(review.notes() if isinstance(review, LocalStore) else ())]:
             votes.notes.setdefault(item_id, []).append(note)
     return votes
+
+
+def stored_overrides(dataset: Dataset, store: Store) -> list[Override]:
+    """Like the lead's other decisions, they end when the dataset is deleted in Argilla."""
+    start = store.created_at()
+    return [override for override in dataset.overrides.read() if override.at >= start]
 
 
 def stored_votes(dataset: Dataset, store: Store) -> list[Vote]:
