@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 
 from workspace.commands.opening import changing, open_dataset, open_home
 from workspace.commands.review import review
@@ -111,12 +111,13 @@ def _identities(db: sqlite3.Connection, home: Home, usernames: Sequence[str]) ->
 def _follow_exclusions(home: Home, usernames: Sequence[str], progress: Progress) -> dict[str, int]:
     answers = {}
     for dataset in Dataset.all(home):
-        # One that is deleted or out of reach still follows the exclusion whenever its votes are read.
-        with suppress(WorkspaceError):
+        try:
             if count := _follow_in(home, dataset.name, usernames, progress):
                 answers[dataset.name] = count
                 if dataset.manifest.review:
                     review(dataset.name, home=home.path, progress=progress)
+        except WorkspaceError as error:
+            progress(f"{dataset.name} follows this once it can be read. {error} Going on", 0, None)
     return answers
 
 

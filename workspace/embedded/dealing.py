@@ -16,7 +16,7 @@ from workspace.embedded.schedule import Schedule
 from workspace.embedded.selection import Keys, among, only, select, without
 from workspace.model import Json
 
-COMPARED = 60  # of the settled records, for the one most like its neighbour
+COMPARED = 40  # of the settled records, for the one most like its neighbour
 
 
 class _Settled(NamedTuple):
@@ -30,8 +30,8 @@ class Dealer:
     def __init__(self, db: sqlite3.Connection, d: int, user_id: str, schedule: Schedule) -> None:
         self.d, self.user_id = d, user_id
         self._db, self._schedule = db, schedule
-        # What the person's search and filters let through. A check has to be among it.
-        self._in_view: Keys = np.zeros(0, np.int64)
+        # The settled records that the person's search and filters let through, by whether they mislead.
+        self._spare: dict[bool, Keys] = {}
 
     @classmethod
     def find(cls, db: sqlite3.Connection, dataset_id: str, user_id: str) -> "Dealer | None":
@@ -56,8 +56,10 @@ class Dealer:
 
     def candidates(self, in_view: Keys) -> Keys:
         """Of the records that the person has not answered, those that their queue can hold."""
-        self._in_view = in_view
         completed = select(self._db, "SELECT n FROM ws_records WHERE d = ? AND status = 'completed'", self.d)
+        # Found here, since everyone's answers wait while `mix` runs.
+        query, done = "SELECT n FROM ws_settled WHERE d = ? AND misleads = ?", only(completed, in_view)
+        self._spare = {kind: only(select(self._db, query, self.d, kind), done) for kind in (True, False)}
         return without(in_view, without(completed, self.unanswered()))
 
     def mix(self, held: Keys, free: Keys, count: int) -> Keys:
@@ -110,7 +112,7 @@ class Dealer:
 
     def _deal(self, place: int, neighbour: int) -> int | None:
         """Make a check of the settled record that is most like the one that it goes before."""
-        spare = self._spare(place)
+        spare = self._some_spare(place)
         if not spare:
             return None
         query = """
@@ -140,21 +142,15 @@ class Dealer:
         )
         return chosen.n
 
-    def _spare(self, place: int) -> list[_Settled]:
-        """Some settled records in view that the person has not had, of the kind that is due if there are any."""
-        query = """
-            SELECT n FROM ws_settled CROSS JOIN ws_records USING (n)
-            WHERE ws_settled.d = ?1 AND misleads = ?3 AND status = 'completed'
-            AND NOT EXISTS (SELECT 1 FROM ws_checks WHERE n = ws_settled.n AND user_id = ?2)
-            AND NOT EXISTS (SELECT 1 FROM ws_answers WHERE n = ws_settled.n AND user_id = ?2)
-        """
+    def _some_spare(self, place: int) -> list[_Settled]:
+        """Of the kind that is due, if there are any."""
+        dealt = select(self._db, "SELECT n FROM ws_checks WHERE d = ? AND user_id = ?", self.d, self.user_id)
         wanted = self._schedule.misleads(place)
         for misleads in (wanted, not wanted):
-            keys = only(select(self._db, query, self.d, self.user_id, misleads), self._in_view)
-            if len(keys):
+            if len(keys := without(self._spare[misleads], dealt)):
                 some = np.random.default_rng(int(self._schedule.lot(place) * 2**53)).permutation(keys)[:COMPARED]
-                reading = "SELECT n, suggestions FROM json_each(?) CROSS JOIN ws_settled ON n = value"
-                return [_Settled(n, json.loads(shown)) for n, shown in self._db.execute(reading, [str(some.tolist())])]
+                query = "SELECT n, suggestions FROM json_each(?) CROSS JOIN ws_settled ON n = value"
+                return [_Settled(n, json.loads(shown)) for n, shown in self._db.execute(query, [str(some.tolist())])]
         return []
 
     def _terms(self, keys: list[int]) -> dict[int, set[tuple[int, str]]]:

@@ -26,6 +26,7 @@ CREATE TABLE IF NOT EXISTS ws_settled (
     n INTEGER PRIMARY KEY REFERENCES ws_records ON DELETE CASCADE, d INTEGER NOT NULL,
     misleads INTEGER NOT NULL, suggestions TEXT NOT NULL
 );
+CREATE INDEX IF NOT EXISTS ws_settled_by_kind ON ws_settled (d, misleads);
 -- A record that was dealt to a person stays a check for them, even once it is deleted: their answer is never a vote.
 -- `completes` is whether their answer seems to them to complete it.
 CREATE TABLE IF NOT EXISTS ws_checks (
@@ -35,11 +36,11 @@ CREATE TABLE IF NOT EXISTS ws_checks (
 );
 CREATE INDEX IF NOT EXISTS ws_checks_by_user ON ws_checks (d, user_id);
 
--- The answers that take a record's places. The test for an empty table is made once, and spares a look-up for each.
+-- The answers that take a record's places. The tests for an empty table are made once, and spare a look-up for each.
 DROP VIEW IF EXISTS ws_counted;
 CREATE VIEW ws_counted AS
 SELECT n, user_id, d, status FROM ws_answers
-WHERE user_id NOT IN (SELECT user_id FROM ws_excluded) AND (
+WHERE (NOT EXISTS (SELECT 1 FROM ws_excluded) OR user_id NOT IN (SELECT user_id FROM ws_excluded)) AND (
     NOT EXISTS (SELECT 1 FROM ws_checks)
     OR NOT EXISTS (SELECT 1 FROM ws_checks WHERE n = ws_answers.n AND user_id = ws_answers.user_id));
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from workspace.judging.ballots import majority
 from workspace.judging.fates import Fates
 from workspace.model import PREFERENCE, Json, Vote, seen_from
-from workspace.model.votes import ANONYMOUS, SIDES
+from workspace.model.votes import SIDES
 from workspace.statistics.intervals import FEWEST, rate
 from workspace.statistics.marks import STRICT_DOUBT, USUAL_MISSES, exceeds, side_marks
 
@@ -18,8 +18,7 @@ def judges(fates: Fates) -> list[Json]:
     """Those with enough votes for a figure: the marked first, and then the busiest."""
     by_judge = defaultdict(list)
     for vote in fates.votes.of("source"):
-        if not vote.voter.startswith(ANONYMOUS):
-            by_judge[vote.voter].append(vote)
+        by_judge[vote.voter].append(vote)
     listed = {name: votes for name, votes in by_judge.items() if len(votes) >= FEWEST}
     matches = {name: Counter(_matches(fates, votes)) for name, votes in listed.items()}
     everyone = sum(matches.values(), Counter[bool]())
@@ -34,7 +33,7 @@ def _judge(name: str, votes: list[Vote], own: Counter[bool], others: Counter[boo
     if exceeds(own[False], own.total(), max(usual + MARGIN, USUAL_MISSES), STRICT_DOUBT) and others.total() >= FEWEST:
         marks.append(f"Against the other voters on {own[False]:,} of {own.total():,} items; the rest, on {usual:.0%}.")
     return {
-        "name": name,
+        "name": name.removeprefix("/"),  # a judge is named within a period, if there is one
         "votes": len(votes),
         "accuracy": rate(own[True], own.total()),
         "chooses_a": rate(sides["a"], sides["a"] + sides["b"]),

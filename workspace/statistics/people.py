@@ -1,5 +1,6 @@
 """Each annotator's work: how much, how fast, how right, and whether it stands out."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -53,7 +54,7 @@ def marked_warnings(fates: Fates) -> list[str]:
     """A sentence for each person who stands out and whose answers still count."""
     return [
         f"{person['name']} stands out, and their answers still count. {' '.join(person['marks'])} "
-        f"To leave them out: workspace users exclude {person['name']}"
+        f"To leave them out: workspace users exclude {shlex.quote(person['name'])}"
         for person in people(fates)
         if person["marks"] and not person["excluded"]
     ]

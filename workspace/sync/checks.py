@@ -49,7 +49,7 @@ def offer_checks(fates: Fates, store: LocalStore) -> None:
     dataset, items = fates.dataset, fates.dataset.items
     evidence = Evidence.of(dataset, fates.votes)
     found = standing(evidence)
-    usable = items.mask(found.settled) & ~items.withdrawn & ~items.mask(_to_drop(fates))
+    usable = items.mask(found.settled) & ~items.withdrawn & ~items.mask(_to_drop(fates)) & ~fates.overrides.of("drop")
     secret, plausible = dataset.home.keys.pseudonyms, _plausible(fates, evidence)
     planned, kinds = {}, Counter[bool]()
     for item_id in sorted(items.ids_of(usable), key=lambda item_id: lot(secret, item_id)):
