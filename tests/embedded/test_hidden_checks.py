@@ -7,7 +7,7 @@ from tests.support import dataset, items, other_side, own_settings, pair_row, ru
 from workspace import api
 from workspace.commands.opening import open_fates
 from workspace.embedded.checks import NOTICE
-from workspace.model import silent
+from workspace.model import Record, silent
 from workspace.stores import open_store
 from workspace.sync.queue import rank_queue
 
@@ -161,6 +161,17 @@ def test_every_count_moves_for_a_check_as_for_any_answer(site, name):
         before = [count + 1 for count in before]
         assert counts(person) == before
     assert api.status(name)[0].completed == 30
+
+
+def test_find_similar_offers_a_check_as_it_does_any_pending_record(site, name):
+    right, settled = begin(site, name, 80, 30)
+    vectors = [Record(key, vectors={"prompt-vector": [1.0, n] + [0.0] * 382}) for n, key in enumerate(right)]
+    list(open_store(dataset(name)).write([vectors]))
+    (person,) = site.annotators(name)
+    page = person.page(limit=30)
+    similar = person.page(limit=80, query={"vector": {"name": "prompt-vector", "record_id": page[0]["id"]}})
+    assert all(record in similar for record in page[1:])
+    assert set(ids(similar)) & settled == set(ids(page[1:])) & settled != set()
 
 
 def test_the_queue_ends_with_every_record_answered_once(site, name):

@@ -82,10 +82,12 @@ def exceeds(hits: int, tries: int, usual: float, doubt: float) -> bool:
     return hits > usual * tries and at_least(hits, tries, usual) < doubt
 
 
-def side_marks(sides: Counter[str]) -> Iterator[str]:
-    total = sides["a"] + sides["b"]
+def side_marks(sides: Counter[str], by_source: Counter[str] | None = None) -> Iterator[str]:
+    """A queue that is ranked by risk can itself lean, which the source's sides on the same items show."""
+    total, by_source = sides["a"] + sides["b"], by_source or Counter()
     for side in "ab":
-        if exceeds(sides[side], total, USUAL_LEAN, STRICT_DOUBT):
+        usual = max(USUAL_LEAN, by_source[side] / (by_source["a"] + by_source["b"] + 1))
+        if exceeds(sides[side], total, usual, STRICT_DOUBT):
             yield f"Chose {side.upper()} in {sides[side]:,} of {total:,} answers that named a side."
 
 

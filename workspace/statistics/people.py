@@ -47,6 +47,9 @@ def people(fates: Fates) -> list[Json]:
     for voter in figures.keys() - team.standing.proven:
         colleagues = [other for key, other in figures.items() if key != voter and not other["excluded"]]
         figures[voter]["marks"] += _unlike(figures[voter], colleagues)
+    for voter in figures.keys() & votes.leads:
+        if figures[voter]["name"] == fates.dataset.home.credentials.username:
+            figures[voter]["marks"] = []  # the home's own account cannot be excluded
     return sorted(figures.values(), key=lambda person: -person["submitted"])
 
 
@@ -103,8 +106,13 @@ class _Team:
             "agrees_with_verdicts": rate(with_verdicts[True], with_verdicts.total()),
             "agrees_with_lead": rate(with_lead[True], with_lead.total()),
             "chooses_a": rate(sides["a"], sides["a"] + sides["b"]),
-            "marks": [*self.standing.marks.get(voter, []), *side_marks(sides)],
+            "marks": [*self.standing.marks.get(voter, []), *side_marks(sides, self._source_sides(submitted))],
         }
+
+    def _source_sides(self, votes: list[Vote]) -> Counter[str]:
+        items = self._fates.dataset.items
+        sides = items.labels.map(lambda labels: str(labels.get(PREFERENCE)))
+        return sides.take(items.positions(vote.item_id for vote in votes)).counts()
 
     def _accuracy(self, score: Score) -> Json:
         figure, dataset = rate(score.checks - score.missed, score.checks), self._fates.dataset
