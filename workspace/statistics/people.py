@@ -1,5 +1,6 @@
 """Each annotator's work: how much, how fast, how right, and whether it stands out."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -28,7 +29,7 @@ ACCEPTS_ALL, COLLEAGUES_ACCEPT = 0.99, 0.85
 
 CHECKS_OFF = "Hidden checks are off: push with --hidden-checks 0.05 to learn each person's accuracy."
 CHECKS_REMOTE = "Another Argilla server cannot deal hidden checks."
-NOTHING_SETTLED = "No item is settled yet, so there are no hidden checks: answer 40 records yourself, or run an audit."
+NOTHING_SETTLED = "No item is settled yet, so there are no hidden checks: answer 60 records yourself, or run an audit."
 NONE_ANSWERED = "Someone who has answered no hidden check has no accuracy. Owners and admins get none."
 
 
@@ -46,6 +47,9 @@ def people(fates: Fates) -> list[Json]:
     for voter in figures.keys() - team.standing.proven:
         colleagues = [other for key, other in figures.items() if key != voter and not other["excluded"]]
         figures[voter]["marks"] += _unlike(figures[voter], colleagues)
+    for voter in figures.keys() & votes.leads:
+        if figures[voter]["name"] == fates.dataset.home.credentials.username:
+            figures[voter]["marks"] = []  # the home's own account cannot be excluded
     return sorted(figures.values(), key=lambda person: -person["submitted"])
 
 
@@ -53,7 +57,7 @@ def marked_warnings(fates: Fates) -> list[str]:
     """A sentence for each person who stands out and whose answers still count."""
     return [
         f"{person['name']} stands out, and their answers still count. {' '.join(person['marks'])} "
-        f"To leave them out: workspace users exclude {person['name']}"
+        f"To leave them out: workspace users exclude {shlex.quote(person['name'])}"
         for person in people(fates)
         if person["marks"] and not person["excluded"]
     ]
@@ -102,8 +106,13 @@ class _Team:
             "agrees_with_verdicts": rate(with_verdicts[True], with_verdicts.total()),
             "agrees_with_lead": rate(with_lead[True], with_lead.total()),
             "chooses_a": rate(sides["a"], sides["a"] + sides["b"]),
-            "marks": [*self.standing.marks.get(voter, []), *side_marks(sides)],
+            "marks": [*self.standing.marks.get(voter, []), *side_marks(sides, self._source_sides(submitted))],
         }
+
+    def _source_sides(self, votes: list[Vote]) -> Counter[str]:
+        items = self._fates.dataset.items
+        sides = items.labels.map(lambda labels: str(labels.get(PREFERENCE)))
+        return sides.take(items.positions(vote.item_id for vote in votes)).counts()
 
     def _accuracy(self, score: Score) -> Json:
         figure, dataset = rate(score.checks - score.missed, score.checks), self._fates.dataset
