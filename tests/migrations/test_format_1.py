@@ -51,6 +51,7 @@ def assert_the_same_as_then():
             boards = ("leaderboard", "leaderboard_length_controlled", "unrated")
             assert [now["report"].pop(f"{key}_by_model") for key in boards] == [{}] * 3
             assert now["report"].pop("unrated") == []
+        assert now["report"].pop("topics") == []  # until its next push
         assert without_estimates(now) == without_estimates(then), name
         for folder in (f"out-{name}", f"all-{name}"):
             shutil.rmtree(folder)
