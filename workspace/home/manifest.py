@@ -30,6 +30,7 @@ class StoredSource(Struct):
     withdrawn: bool = False
     # Other places that the same content was read from.
     copies: list[str] = []
+    revision: str = ""  # its commit on the Hub
 
 
 class Location(Struct):

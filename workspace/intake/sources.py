@@ -120,6 +120,7 @@ class Intake:
     ) -> tuple[StoredSource, FoundImages]:
         """Store a source's rows, and return it with what is known of the images that they name."""
         new = StoredSource(source.key, versions.unused_label(source.label, self._sources), signature, self._reading)
+        new.revision = source.revision
         known: FoundImages = {}
         if old:
             new = replace(new, key=old.key, label=old.label, copies=old.copies, version=old.version)

@@ -70,6 +70,7 @@ def open_hub(repo: str, known_columns: Collection[str], config: str | None, spli
         signature=xxhash.xxh3_128_hexdigest(urls.encode()),
         batches=partial(selection.read, tree, known_columns),
         config=config,
+        revision=repository.commit or "",
         notes=moved + selection.notes,
         other_keys=[f"hf://{address}/{part}" for address in addresses if address != repo],
         download=partial(repository.download, selection, images),

@@ -45,6 +45,7 @@ class Source:
     other_keys: list[str] = field(default_factory=list)
     # Given a limit on rows, or None.
     download: Callable[[int | None], Download] | None = None
+    revision: str = ""  # its commit on the Hub
 
 
 def fold(column: str) -> str:
