@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from benchmarks import stock
+from benchmarks import lead_page, stock
 from benchmarks.measure import command, crowd, p95, peak_megabytes, seconds, show, start
 from harness import browser, servers
 from harness.annotator import Annotator, metadata, terms
@@ -20,6 +20,8 @@ from workspace import api
 from workspace.enrich.vectors import embed
 from workspace.formats import FORMATS
 from workspace.home import Home
+from workspace.home.dataset import Dataset
+from workspace.lead.stored_figures import LARGE_ITEMS, stored_figures
 
 NAME = "vision-mix"
 TEAM = 50
@@ -42,6 +44,14 @@ class Bench:
         run = command(self.home, *arguments)
         show(work, f"{run}, {self.rows / run.seconds:,.0f} rows/s")
         return run.seconds
+
+    def team(self, server: servers.Server) -> list[Annotator]:
+        logins = api.add_users(*(f"annotator-{time.time_ns()}-{n}" for n in range(TEAM)), home=self.home)
+        return [Annotator(server.url, server.dataset_id(NAME), *login) for login in logins.items()]
+
+    def words(self) -> list[str]:
+        """To search for, each as often as the answers use it."""
+        return [word for _, _, answers in stock.pairs(self.file, 50) for word in answers[0].split() if word.isalpha()]
 
 
 def push(bench: Bench) -> None:
@@ -77,13 +87,12 @@ def serve(bench: Bench) -> None:
     began = time.perf_counter()
     with servers.ours(bench.home) as server:
         show("server start", f"{time.perf_counter() - began:.1f} s, {peak_megabytes(server.process.pid):.0f} MB")
-        dataset, rng = server.dataset_id(NAME), random.Random(0)
-        logins = api.add_users(*(f"annotator-{time.time_ns()}-{n}" for n in range(TEAM)), home=bench.home)
-        people = [Annotator(server.url, dataset, *login) for login in logins.items()]
+        rng = random.Random(0)
+        people = bench.team(server)
         show(f"{TEAM} annotators, submit with progress", crowd(people, CROWD_SECONDS, checks_in=True))
 
         person, records = people[0], people[0].page(limit=100)
-        words = [word for _, _, answers in stock.pairs(bench.file, 50) for word in answers[0].split() if word.isalpha()]
+        words = bench.words()
 
         def similar() -> None:
             record = rng.choice(records)["id"]
@@ -111,6 +120,15 @@ def serve(bench: Bench) -> None:
         elapsed = seconds(lambda: stock.push(server, f"sdk-{time.time_ns()}", bench.file, count, vectors=False))
         show("the stock SDK against our server", f"{count / elapsed:.0f} rows/s")
     api.delete("second", home=bench.home)
+
+
+def lead(bench: Bench) -> None:
+    with servers.ours(bench.home) as server:
+        people, dataset = bench.team(server), Dataset.open(Home(bench.home), NAME)
+        if dataset.manifest.items >= LARGE_ITEMS:  # the server works them out after a push
+            waited = seconds(lambda: servers.wait_until(lambda: bool(stored_figures(dataset)), server.process))
+            show("from the server's start to its first figures", f"{waited:.0f} s")
+        lead_page.measure(server, Home(bench.home).credentials.password, NAME, people, bench.words())
 
 
 def keys(bench: Bench) -> None:
@@ -165,7 +183,9 @@ def baseline(bench: Bench) -> None:
         show(f"stock: {TEAM} annotators", crowd(stock.annotators(server, "without vectors", TEAM), CROWD_SECONDS))
 
 
-PARTS = {part.__name__: part for part in (push, vectors, export, commands, keys, serve, delete, embedding, baseline)}
+PARTS = {
+    part.__name__: part for part in (push, vectors, export, commands, keys, serve, lead, delete, embedding, baseline)
+}
 
 
 def main() -> None:

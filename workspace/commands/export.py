@@ -94,7 +94,8 @@ def export(
         result.read = len(dataset.rows)
         result.votes = write_votes(folder, fates, selected | dataset.items.withdrawn, row_fates.kept_items)
         words = conditions.in_words(conditions.parse(where))
-        card = Card(dataset.manifest, subset, format, words, result, leaks.text, choice)
+        overrides = fates.overrides.counts(fates.outcomes, fates.before_overrides, row_fates.kept_items)
+        card = Card(dataset.manifest, subset, format, words, result, leaks.text, choice, overrides)
         card.exclusions = exclusion_note(fates.votes)
         write_card(folder, card)
 

@@ -17,7 +17,7 @@ from workspace.home.dataset import Dataset
 from workspace.home.swap import UNPACKING, swap_in
 from workspace.judging.votes import keep_decisions
 from workspace.migrations import upgrade
-from workspace.model import Progress, Vote, silent
+from workspace.model import Progress, silent
 from workspace.stores import find_review_store
 
 DAMAGE = (
@@ -125,13 +125,14 @@ def _answers(home: Home) -> set[tuple[str, ...]]:
         reviews = {dataset.manifest.review.dataset_id for dataset in Dataset.all(home) if dataset.manifest.review}
         answers = {row for row in db.execute(query) if row[0] not in reviews}
     for dataset in Dataset.all(home):
-        answers.update((dataset.name, v.item_id, v.voter, v.status, as_json(v.values)) for v in _decisions(dataset))
-        answers.update((dataset.name, override.decision, str(override.at)) for override in dataset.overrides.read())
+        answers.update((dataset.name, *decision) for decision in _decisions(dataset))
     return answers
 
 
-def _decisions(dataset: Dataset) -> list[Vote]:
+def _decisions(dataset: Dataset) -> list[tuple[str, ...]]:
     with closing(dataset.db):
         if not dataset.is_remote and (review := find_review_store(dataset)):
             keep_decisions(dataset, review)
-        return [vote for vote in dataset.votes.read() if vote.kind == "lead"]
+        finals = [vote for vote in dataset.votes.read() if vote.kind == "lead"]
+        overrides = [(override.decision, str(override.at)) for override in dataset.overrides.read()]
+        return [*((vote.item_id, vote.voter, vote.status, as_json(vote.values)) for vote in finals), *overrides]

@@ -11,6 +11,7 @@ from workspace.formats import FORMATS, licences
 from workspace.formats.rows import Counts
 from workspace.home.manifest import Manifest
 from workspace.judging.findings import meanings
+from workspace.judging.overrides import OverrideCounts
 from workspace.model import Json
 from workspace.statistics.choice import Choice
 
@@ -28,6 +29,7 @@ class Card:
     counts: Counts
     leak_note: str
     choice: Choice
+    overrides: OverrideCounts
     exclusions: str = ""
 
     def licence_warnings(self) -> list[str]:
