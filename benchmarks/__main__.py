@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from benchmarks import lead_page, stock
+from benchmarks import lead_page, peers, stock
 from benchmarks.measure import command, crowd, p95, peak_megabytes, seconds, show, start
 from harness import browser, servers
 from harness.annotator import Annotator, metadata, terms
@@ -183,8 +183,25 @@ def baseline(bench: Bench) -> None:
         show(f"stock: {TEAM} annotators", crowd(stock.annotators(server, "without vectors", TEAM), CROWD_SECONDS))
 
 
+def others(bench: Bench) -> None:
+    """The peers that are installed, and a copy of the file with Arrow, which no export can beat."""
+    for peer in peers.installed():
+        for work, elapsed in peers.run(peer, bench.file, bench.rows, bench.folder / "peer").items():
+            show(f"{peer}: {work}", f"{elapsed:.2f} s")
+        shutil.rmtree(bench.folder / "peer")
+    show("a plain Arrow copy", f"{seconds(lambda: _copy(bench.file, bench.folder / 'copy.parquet')):.2f} s")
+    (bench.folder / "copy.parquet").unlink()
+
+
+def _copy(file: Path, to: Path) -> None:
+    with pq.ParquetFile(file) as source, pq.ParquetWriter(to, source.schema_arrow) as copy:
+        for batch in source.iter_batches(1000):
+            copy.write_batch(batch)
+
+
 PARTS = {
-    part.__name__: part for part in (push, vectors, export, commands, keys, serve, lead, delete, embedding, baseline)
+    part.__name__: part
+    for part in (push, vectors, export, commands, keys, serve, lead, delete, embedding, baseline, others)
 }
 
 

@@ -116,7 +116,7 @@ def arena_file(shared, tmp_path_factory):
 
 SLOW_FIXTURES = {"site", "stock", "either", "browser", "shared", "hub", "small_disk", "quiet_ray"}
 # These start processes of their own or load a model.
-SLOW_FILES = {"test_faults.py", "test_backup.py", "test_vectors.py", "test_project.py"}
+SLOW_FILES = {"test_faults.py", "test_backup.py", "test_push_and_serve.py", "test_vectors.py", "test_project.py"}
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -286,3 +286,13 @@ def test_a_field_that_takes_spans_shows_every_character_in_its_place(opened, sit
     site.push(settings, write_jsonl("rows.jsonl", [{"text": text}]), name=name)
     shown = opened(name).record.locator("p[class^=span-annotation__field]").text_content()
     assert (len(shown), shown[-4:]) == (len(text), "soup")
+
+
+def test_find_similar_says_so_where_a_record_has_no_vector_yet(opened, site, name):
+    push_pair(site, name)
+    screen = opened(name)
+    screen.page.get_by_text("Find similar").click()
+    screen.page.get_by_role("button", name="Find", exact=True).click()
+    expect(screen.notices).to_contain_text("has no vector yet")
+    assert screen.answer() == ["What is this?"]
+    assert len(screen.saved()) == 1

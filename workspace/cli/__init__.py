@@ -1,13 +1,11 @@
 """The commands: parse, call the API, print. Each imports the API only when it runs, so that --help is instant."""
 
-import sqlite3
 from typing import Any
 
 import click
 
 from workspace.cli import comparing, data, operate, overriding, pushing, quality, team
-from workspace.cli.console import end_progress
-from workspace.errors import InputError, WorkspaceError
+from workspace.cli.console import failures_as_messages
 
 COMMANDS = [
     *(pushing.push, operate.serve, data.status, data.export, data.init, comparing.compare, operate.demo),
@@ -18,29 +16,13 @@ COMMANDS = [
 ]
 
 
-class _BadInput(click.ClickException):
-    exit_code = 2
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with failures_as_messages():
             return super().invoke(ctx)
-        except InputError as error:
-            raise _BadInput(str(error)) from error
-        except WorkspaceError as error:
-            raise click.ClickException(str(error)) from error
-        except BrokenPipeError:
-            raise
-        except (OSError, sqlite3.OperationalError) as error:
-            raise click.ClickException(
-                f"{error}. Check the disk's free space and permissions, then run the same command to carry on."
-            ) from error
-        finally:
-            end_progress()
 
 
 @click.group(

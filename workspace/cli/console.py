@@ -1,14 +1,18 @@
-"""What the commands share: progress, tables and the --where option."""
+"""What the commands share: progress, failures, tables and the --where option."""
 
 import json
 import shlex
+import sqlite3
 import sys
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
 import click
+
+from workspace.errors import InputError, WorkspaceError
 
 LOG_SECONDS = 10
 
@@ -48,6 +52,28 @@ class _Progress:
 
 progress = _Progress()
 end_progress = progress.end
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+@contextmanager
+def failures_as_messages() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise _BadInput(str(error)) from error
+    except WorkspaceError as error:
+        raise click.ClickException(str(error)) from error
+    except BrokenPipeError:
+        raise
+    except (OSError, sqlite3.OperationalError) as error:
+        raise click.ClickException(
+            f"{error}. Check the disk's free space and permissions, then run the same command to carry on."
+        ) from error
+    finally:
+        end_progress()
 
 
 def say(line: str) -> None:

@@ -1,6 +1,7 @@
 """The push command, and its summary."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,6 +13,7 @@ from workspace.errors import InputError, ModelUnavailableError, counted
 
 if TYPE_CHECKING:
     from workspace.commands.push_result import PushResult
+    from workspace.model import Progress
 
 SAMPLES = ("visit-bench", "vision-mix", "arena")
 TASKS = (*SAMPLES, "pairs", "sft", "custom")
@@ -36,7 +38,7 @@ REFUSALS_LISTED = 10
 @click.option("--allow-private-urls", is_flag=True, help="Download images from private addresses too.")
 @click.option("--trust-answers", is_flag=True, help="Count imported answers that have no status as submitted.")
 @click.option("--ray", metavar="ADDRESS", help="Spread embedding and image fingerprints over a Ray cluster.")
-@click.option("--serve", is_flag=True, help="Start the server afterwards, on --host and --port.")
+@click.option("--serve", is_flag=True, help="Start the server once the first records are in, on --host and --port.")
 @operate.host_option
 @operate.port_option
 @click.pass_context
@@ -56,25 +58,32 @@ def push(context: click.Context, /, task: str | None, sources: tuple[str, ...], 
       workspace push visit-bench bench.csv --images photos
       workspace push vision-mix openbmb/RLHF-V-Dataset --limit 2000 --overlap 2
     """
-    from workspace import api
-
     address = {name: options.pop(name) for name in ("host", "port")}
     if not serve and any(context.get_parameter_source(name) != ParameterSource.DEFAULT for name in address):
         raise InputError("--host and --port are for the server. Add --serve.")
-    if task is None:
-        _push_samples(options)
-        say("That is a made-up sample. For the real thing: workspace push visit-bench (or vision-mix, or arena)")
-    else:
-        _describe(api.push(task, *sources, progress=progress, **options))
+    if serve and not options["remote"]:
+        from workspace.cli.push_and_serve import push_and_serve
+
+        push_and_serve(partial(_push, task, sources, options), partial(context.invoke, operate.serve, **address))
+        return
+    _push(task, sources, options, progress)
     if options["remote"]:
         say_next("status", purpose="once people have answered on that server")
-    elif serve:
-        context.invoke(operate.serve, **address)
     else:
         say_next("serve", purpose="to annotate")
 
 
-def _push_samples(options: dict[str, Any]) -> None:
+def _push(task: str | None, sources: tuple[str, ...], options: dict[str, Any], progress: "Progress") -> None:
+    from workspace import api
+
+    if task is None:
+        _push_samples(options, progress)
+        say("That is a made-up sample. For the real thing: workspace push visit-bench (or vision-mix, or arena)")
+    else:
+        _describe(api.push(task, *sources, progress=progress, **options))
+
+
+def _push_samples(options: dict[str, Any], progress: "Progress") -> None:
     from workspace import api
 
     usable = {key: options[key] for key in ("name", "overlap", "workspace", "vectors", "remote")}

@@ -196,6 +196,14 @@ class LocalStore:
             with transaction(self.db):
                 self.db.executemany("UPDATE ws_records SET rank = ? WHERE record_id = ?", (c for s in some for c in s))
 
+    def front_of_queue(self) -> list[str]:
+        """The items that are ranked ahead of the rest, in their order."""
+        query = """
+            SELECT external_id FROM ws_records CROSS JOIN records ON records.id = record_id
+            WHERE d = ? AND rank < 0 ORDER BY rank, n
+        """
+        return [item_id for (item_id,) in self.db.execute(query, [self._d])]
+
     def expect(self, labels: Mapping[str, Labels]) -> None:
         """Have these audit items answered once more, where a lone answer disagrees with their labels."""
         second_opinions.expect(self.db, self._id, labels)

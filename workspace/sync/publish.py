@@ -12,6 +12,7 @@ from workspace.model.basics import batched, counting
 from workspace.sync.records import RecordMaker
 
 STEP = "records"
+STAGE = "Writing records"
 BATCH_ITEMS = 500
 REMOTE_BATCH_ITEMS = 25  # each takes a preview to make, and the server should not wait for many
 # In place of a digest, for a record of which it is not known what it shows.
@@ -51,7 +52,7 @@ def publish(dataset: Dataset, store: Store, maker: RecordMaker, progress: Progre
     absent = deleted | _withdraw(dataset, store, deleted)
     shown = dataset.records.shown()
     stale = [item_id for item_id, now in digests.items() if shown.get(item_id) != now and item_id not in absent]
-    items = counting(progress, "Writing records", dataset.read_items(dataset.items.mask(stale)), len(stale))
+    items = counting(progress, STAGE, dataset.read_items(dataset.items.mask(stale)), len(stale))
     for batch, refused in store.write(_batches(dataset, store, maker, items)):
         written = {record.id: digests[record.id] for record in batch if record.id not in refused}
         result.updated += sum(item_id in shown for item_id in written)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workspace.embedded.store import LocalStore
 from workspace.enrich.vectors import Categories, embed
 from workspace.enrich.workers import Workers
 from workspace.home.dataset import Dataset
@@ -19,6 +20,7 @@ from workspace.signals.stored import CATEGORY, INTERNAL
 from workspace.sync.records import RecordMaker
 from workspace.tasks import task_of
 
+STAGE = "Adding vectors"
 BATCH_ITEMS = 1000
 DECIMALS = 6  # keeps the JSON of a 384-dimension vector within one database page
 BLIND = "blind"
@@ -73,7 +75,8 @@ class VectorWriter:
         live = dataset.items.ids_of(~dataset.items.withdrawn)
         todo = {item_id for item_id in live if noted.get(item_id) != self._stamp(item_id)}
         todo -= self._store.deleted(dataset.records)
-        jobs = self._jobs(dataset.read_items(dataset.items.mask(todo.intersection(dataset.records))))
+        progress(STAGE, len(live) - len(todo), len(live))
+        jobs = self._jobs(self._in_queue_order(todo.intersection(dataset.records)))
         batches = (self._records(*result) for result in workers.map(partial(embed, self._embedding.model), jobs))
         for batch, refused in self._store.write(batches):
             written = [record.id for record in batch if record.id not in refused]
@@ -82,7 +85,7 @@ class VectorWriter:
                 dataset.signals.extend(CATEGORY, INTERNAL, readings)
             dataset.records.note_vectors({item_id: self._stamp(item_id) for item_id in written})
             todo.difference_update(written)
-            progress("Adding vectors", len(live) - len(todo), len(live))
+            progress(STAGE, len(live) - len(todo), len(live))
         if not todo:
             dataset.finished(STEP, vector_inputs(dataset))
 
@@ -97,6 +100,14 @@ class VectorWriter:
         for batch, refused in self._store.write(map(self._from_cache, batched(items, BATCH_ITEMS))):
             stamps = {r.id: stamp(recipes[r.id], self._variants[r.id]) for r in batch if r.id not in refused}
             self._dataset.records.note_vectors(stamps)
+
+    def _in_queue_order(self, item_ids: set[str]) -> Iterator[Item]:
+        """People are at the front of the queue meanwhile. Behind it, the queue's order is the source's."""
+        dataset, items = self._dataset, self._dataset.items
+        front = self._store.front_of_queue() if isinstance(self._store, LocalStore) else []
+        for some in batched((item_id for item_id in front if item_id in item_ids), BATCH_ITEMS):
+            yield from dataset.read_items(items.mask(some))
+        yield from dataset.read_items(items.mask(item_ids.difference(front)))
 
     def _stamp(self, item_id: str) -> str:
         return stamp(self._recipe, self._variants[item_id])

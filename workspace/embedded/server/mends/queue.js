@@ -90,11 +90,20 @@ export async function load() {
   isLoading = true;
   const isLoaded = await attempt(() => view.loadRecords(criteria), load);
   isLoading = false;
+  if (screen.lacksVector) return leaveSimilarity();
   if (!isLoaded || view !== screen.view) return;
   arrived();
   if (screen.record || !screen.isQueue) return;
   view.recordsMessage = message ?? LOOKING;
   view.recordsMessage = await whyEmpty();
+}
+
+/** Vectors follow the records, so Find similar can come too early. Argilla would be left with an empty screen. */
+function leaveSimilarity() {
+  screen.lacksVector = false;
+  screen.criteria.similaritySearch.reset();
+  say("This record has no vector yet, so nothing like it can be found. Vectors come after the records.");
+  return load();
 }
 
 /** Go `step` records on, or back. */

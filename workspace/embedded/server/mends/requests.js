@@ -62,7 +62,10 @@ async function search(request) {
   const version = screen.listVersion;
   // Until the server has the waiting answers, it would offer their records again.
   if (!(await outbox.send())) throw failure();
-  const reply = await send({ ...request, timeout: SEARCH_TIMEOUT_MS });
+  const reply = await send({ ...request, timeout: SEARCH_TIMEOUT_MS }).catch((error) => {
+    screen.lacksVector = parsed(error.response.data)?.code === "missing_vector";
+    throw screen.lacksVector ? failure() : error;
+  });
   if (version !== screen.listVersion) throw failure();
   return reply;
 }

@@ -8,6 +8,8 @@ export const screen = {
   view: null,
   /** Changes whenever the list is replaced or renumbered, which makes a search on its way stale. */
   listVersion: 0,
+  /** Whether the last search failed because its reference record has no vector. */
+  lacksVector: false,
 
   get criteria() {
     return this.view.recordCriteria;
