@@ -65,6 +65,13 @@ def push(*arguments, code=0):
     return run("push", *arguments, "--no-vectors", code=code)
 
 
+def test_a_card_names_the_commit_that_was_read(hub):
+    hub.repos[MIX] = shards(1)
+    push("vision-mix")
+    api.export("vision-mix", "out")
+    assert f"5 rows, revision {hub.commit(MIX)}, checksum" in Path("out/README.md").read_text()
+
+
 def test_the_real_benchmark_loads_by_id_and_as_a_downloaded_folder(shared, hub):
     bench = shared / "visit_bench"
     with (bench / "single_image_full_dataset.csv").open(newline="", encoding="utf-8") as file:
@@ -210,14 +217,14 @@ def test_an_upload_removes_only_an_earlier_exports_files_even_after_a_failure(hu
     upload("--format", "llama-factory")
     there = hub.repos["team/cleaned"]
     if not has_list:  # as release 0.1.0 left it
-        del there[".export-files.json"], there["parquet/train-00000.parquet"]
+        del there[".export-files.json"], there[".export-ledger.parquet"], there["parquet/train-00000.parquet"]
     theirs = dict.fromkeys(["train.py", "data/notes.csv", "images/logo.png", "votes/[1].txt", ".gitattributes"], b"x")
     there |= theirs
     hub.failing = {"README.md"} if has_list else {"data/train-00000.parquet"}
     assert "Cannot upload" in upload("--overwrite", "--subset", "all", code=1)
     hub.failing = set()
     upload("--overwrite", "--subset", "all")
-    ours = ["README.md", "data/train-00000.parquet"]
+    ours = [".export-ledger.parquet", "README.md", "data/train-00000.parquet"]
     assert (json.loads(there.pop(".export-files.json")), set(there)) == (ours, {*ours, *theirs})
 
 

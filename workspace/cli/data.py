@@ -9,6 +9,7 @@ from workspace.cli.pushing import TASKS
 from workspace.errors import counted
 
 if TYPE_CHECKING:
+    from workspace.commands.diff import Group
     from workspace.commands.export import ExportResult
 
 
@@ -84,6 +85,55 @@ def _say_quality(result: "ExportResult") -> None:
     if result.certificate:
         percent = 100 * result.certificate.max_error
         say(f"  Certified with 95% confidence: at most {percent:g}% of the unread rows are wrong.")
+
+
+@click.command()
+@click.argument("before", metavar="EXPORT")
+@click.argument("after", metavar="EXPORT")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with the id of every row that differs.")
+def diff(before: str, after: str, as_json: bool) -> None:
+    """Show the rows that a second export adds, removes and changes, and why.
+
+    \b
+    Examples:
+      workspace diff cleaned-monday cleaned-friday
+      workspace diff cleaned dpo --json
+    """
+    from workspace import api
+
+    result = api.diff(before, after, progress=progress)
+    if as_json:
+        say_json(result)
+        return
+    rows = result.rows
+    counts = ", ".join(f"{rows[name]:,} {name}" for name in ("added", "removed", "changed", "unchanged"))
+    say(f"From {counted(rows['before'], 'row')} to {rows['after']:,}: {counts}.")
+    _say_groups("Added, by why the first export lacks them:", result.added)
+    _say_groups("Removed, by why the second export lacks them:", result.removed)
+    _say_groups("Changed:", result.changed)
+    if result.inputs:
+        say("\nOptions and inputs that differ:")
+    for one in result.inputs:
+        say(f"  {one.name}: {_in_words(one.before)} → {_in_words(one.after)}")
+    for note in result.notes:
+        say(f"Note: {note}")
+
+
+def _say_groups(title: str, groups: "dict[str, Group]") -> None:
+    if groups:
+        say(f"\n{title}")
+    for reason, group in groups.items():
+        say(f"  {group.rows:,} {reason}")
+        for example in group.examples:
+            say(f"    {example.item_id}  {example.prompt}")
+            if example.detail:
+                say(f"      {' '.join(example.detail.split())}")
+
+
+def _in_words(value: object) -> str:
+    if value is None:
+        return "none"
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 @click.command()

@@ -12,6 +12,8 @@ from workspace.formats import FORMATS
 from workspace.formats.card import Card, write_card
 from workspace.formats.folder import appearing_whole, refuse_to_clobber
 from workspace.formats.format import Context
+from workspace.formats.ledger import write_ledger
+from workspace.formats.provenance import provenance
 from workspace.formats.rows import Counts, write_dropped, write_kept
 from workspace.formats.upload import upload
 from workspace.formats.votes import write_votes
@@ -85,16 +87,19 @@ def export(
     dataset, selected, choice = fates.dataset, pool.selected, choose(pool, keep, max_error, balance)
     row_fates, leaks = RowFates(fates, subset, selected, choice.likely_wrong), leak_note(dataset)
     test = held_out(dataset, row_fates.kept_items, test_size) if test_size else set()
+    options: Json = {"subset": subset, "format": format, "where": conditions.parse(where), "keep": keep}
+    options |= {"max-error": max_error, "balance": list(balance), "test-size": test_size}
 
     with appearing_whole(result.path, opened, overwrite) as folder:
         with FORMATS[format](Context(folder, dataset, task_of(dataset), store, fates.votes)) as writer:
             refused = write_kept(writer, fates, row_fates.kept_items, test, result, progress)
+        write_ledger(folder, fates, row_fates.kept_items & ~dataset.items.mask(refused))
         write_dropped(folder, fates, row_fates, refused, result)
         result.read = len(dataset.rows)
         result.votes = write_votes(folder, fates, selected | dataset.items.withdrawn, row_fates.kept_items)
         words = conditions.in_words(conditions.parse(where))
         card = Card(dataset.manifest, subset, format, words, result, leaks.text, choice)
-        write_card(folder, card)
+        write_card(folder, card, provenance(fates, options))
 
     if leaks.is_warning:
         result.warnings.append(leaks.text)

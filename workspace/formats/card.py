@@ -1,5 +1,6 @@
 """The dataset card of an export."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ import jinja2
 import yaml
 
 from workspace.formats import FORMATS, licences
+from workspace.formats.provenance import HEADER_KEY
 from workspace.formats.rows import Counts
 from workspace.home.manifest import Manifest
 from workspace.judging.findings import meanings
@@ -15,6 +17,7 @@ from workspace.model import Json
 from workspace.statistics.choice import Choice
 
 MARKER = "<!-- annotation-workspace export -->"
+_MARKUP = re.compile(r"<|\](?=\()|\n")
 
 
 @dataclass
@@ -33,12 +36,13 @@ class Card:
         return licences.warnings(self.manifest.settings, self.counts.origins)
 
 
-def write_card(folder: Path, card: Card) -> None:
+def write_card(folder: Path, card: Card, provenance: Json) -> None:
     header = {
         "pretty_name": f"{card.manifest.name} ({card.subset})",
         "license": licences.hub_licence(card.manifest.settings, card.counts.origins),
         "tags": ["argilla", "human-feedback"],
         "configs": _configs(folder, FORMATS[card.format].parquet_folder),
+        HEADER_KEY: provenance,
     }
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("workspace.formats", "."),
@@ -46,11 +50,15 @@ def write_card(folder: Path, card: Card) -> None:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"text": _as_text, "number": "{:,}".format, "percent": "{:.1%}".format}
+    environment.filters |= {"text": _as_text, "code": _as_code, "number": "{:,}".format, "percent": "{:.1%}".format}
     body = environment.get_template("card.md.jinja").render(
-        card=card, settings=card.manifest.settings, reasons=meanings(card.manifest.settings), marker=MARKER
+        card=card,
+        settings=card.manifest.settings,
+        reasons=meanings(card.manifest.settings),
+        made=provenance,
+        marker=MARKER,
     )
-    (folder / "README.md").write_text(f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{body}\n", encoding="utf-8")
+    (folder / "README.md").write_text(f"---\n{_as_yaml(header)}---\n{body}\n", encoding="utf-8")
 
 
 def _configs(folder: Path, kept: str) -> list[Json]:
@@ -64,6 +72,23 @@ def _configs(folder: Path, kept: str) -> list[Json]:
         # With no default, it would hand out the dropped rows as `train`. Last, because the first must have files.
         configs.append({"config_name": "default", "data_files": f"{kept}/no-row-was-kept.parquet"})
     return configs
+
+
+def _as_yaml(header: Json) -> str:
+    """Not every viewer knows a header from the text, so what could start a tag or a link is written as an escape."""
+
+    class Dumper(yaml.SafeDumper):
+        def represent_str(self, data: str) -> yaml.ScalarNode:
+            return self.represent_scalar("tag:yaml.org,2002:str", data, '"' if _MARKUP.search(data) else None)
+
+    Dumper.add_representer(str, Dumper.represent_str)
+    dumped = yaml.dump(header, Dumper=Dumper, sort_keys=False, width=math.inf)
+    return _MARKUP.sub(lambda mark: f"\\x{ord(mark[0]):02X}" if mark[0] != "\n" else "\n", dumped)
+
+
+def _as_code(text: str) -> str:
+    """Indented, since a value in it could close a fence."""
+    return "    " + re.sub(r"\r\n?|\n", r"\g<0>    ", text)
 
 
 def _as_text(value: object) -> str:
