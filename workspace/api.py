@@ -9,6 +9,7 @@ from workspace.commands.backup import backup
 from workspace.commands.check import check
 from workspace.commands.compare import compare
 from workspace.commands.delete import delete
+from workspace.commands.diff import diff
 from workspace.commands.export import export
 from workspace.commands.init import init
 from workspace.commands.push import push, push_sample
@@ -33,6 +34,7 @@ __all__ = [
     "check",
     "compare",
     "delete",
+    "diff",
     "disable_users",
     "export",
     "init",

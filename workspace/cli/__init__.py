@@ -10,7 +10,7 @@ from workspace.cli.console import end_progress
 from workspace.errors import InputError, WorkspaceError
 
 COMMANDS = [
-    *(pushing.push, operate.serve, data.status, data.export, data.init, comparing.compare),
+    *(pushing.push, operate.serve, data.status, data.export, data.diff, data.init, comparing.compare),
     *(team.users, team.assign),
     *(quality.check, quality.signal, quality.audit, quality.review, quality.report, quality.suggest),
     *(operate.backup, operate.restore, operate.delete),
