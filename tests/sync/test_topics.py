@@ -123,6 +123,13 @@ def test_one_prompt_is_one_topic(known_vectors, data, expected):
     assert sizes() == expected
 
 
+def test_a_custom_task_has_topics_of_all_its_text(known_vectors):
+    fields, questions = [{"name": "text", "title": "Text"}], [{"name": "ok", "title": "OK?", "labels": ["y", "n"]}]
+    settings = own_settings("custom", lambda s: s.update(fields=fields, questions=questions, metadata=[]))
+    push([{"text": row["prompt"]} for row in rows(4, 3)], settings)
+    assert sizes() == {BREAD: 4, COMET: 3}
+
+
 def test_a_sources_own_topic_keeps_its_meaning(known_vectors):
     push(rows(4, 3, topic="theirs"))
     assert (sizes(), sizes(key="prompt-topic")) == ({"theirs": 7}, {BREAD: 4, COMET: 3})

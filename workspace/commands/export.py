@@ -16,7 +16,7 @@ from workspace.formats.ledger import write_ledger
 from workspace.formats.provenance import provenance
 from workspace.formats.rows import Counts, write_dropped, write_kept
 from workspace.formats.upload import upload
-from workspace.formats.votes import write_votes
+from workspace.formats.votes import exclusion_note, write_votes
 from workspace.home import HomePath
 from workspace.judging import conditions
 from workspace.judging.fates import Fates
@@ -28,6 +28,7 @@ from workspace.signals.leaks import leak_note
 from workspace.statistics.certificate import Certificate
 from workspace.statistics.choice import Shift, choose
 from workspace.statistics.error_rates import OVERALL
+from workspace.statistics.people import marked_warnings
 from workspace.tasks import task_of
 
 
@@ -98,12 +99,14 @@ def export(
         result.read = len(dataset.rows)
         result.votes = write_votes(folder, fates, selected | dataset.items.withdrawn, row_fates.kept_items)
         words = conditions.in_words(conditions.parse(where))
-        card = Card(dataset.manifest, subset, format, words, result, leaks.text, choice)
+        overrides = fates.overrides.counts(fates.outcomes, fates.before_overrides, row_fates.kept_items)
+        card = Card(dataset.manifest, subset, format, words, result, leaks.text, choice, overrides)
+        card.exclusions = exclusion_note(fates.votes)
         write_card(folder, card, provenance(fates, options))
 
     if leaks.is_warning:
         result.warnings.append(leaks.text)
-    result.warnings += [*card.licence_warnings(), *choice.warnings]
+    result.warnings += [*card.licence_warnings(), *choice.warnings, *marked_warnings(fates)]
     result.certificate, result.shifts, result.gain = choice.certificate, choice.shifts, choice.gain
     if choice.error_rates and result.reviews["unreviewed"]:
         result.error_rate = choice.error_rates[OVERALL]["after"]

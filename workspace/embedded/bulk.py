@@ -93,7 +93,7 @@ def write_records(db: sqlite3.Connection, dataset_id: str | None, records: Seque
                 response.user_id,
                 response.status,
                 as_json(response.wrapped()),
-                moment,
+                response.at.isoformat(" ", "microseconds") if response.at else moment,
             ],
         )
 

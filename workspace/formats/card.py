@@ -13,6 +13,7 @@ from workspace.formats.provenance import HEADER_KEY
 from workspace.formats.rows import Counts
 from workspace.home.manifest import Manifest
 from workspace.judging.findings import meanings
+from workspace.judging.overrides import OverrideCounts
 from workspace.model import Json
 from workspace.statistics.choice import Choice
 
@@ -31,6 +32,8 @@ class Card:
     counts: Counts
     leak_note: str
     choice: Choice
+    overrides: OverrideCounts
+    exclusions: str = ""
 
     def licence_warnings(self) -> list[str]:
         return licences.warnings(self.manifest.settings, self.counts.origins)

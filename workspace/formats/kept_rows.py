@@ -28,7 +28,7 @@ class KeptRows:
         for split, batch in export.batches([export.id_column, *["review"] * has_reviews, *compared]):
             self.ids += map(str, batch[export.id_column].to_pylist())
             self.splits += [split] * len(batch)
-            reviews += batch["review"].to_pylist() if has_reviews else ()
+            reviews += _values(batch["review"]) if has_reviews else ()
             for name in compared:
                 parts[name].append(hashes(batch[name]))
         self.hashes = {name: np.concatenate(of_column) for name, of_column in parts.items()}
@@ -70,4 +70,13 @@ class KeptRows:
         if table is None:
             return {}
         places = pc.index_in(pa.array(self.ids, pa.string()), table["item_id"])
-        return {} if places.null_count else table.drop_columns("item_id").take(places).to_pydict()
+        if places.null_count:
+            return {}
+        return {name: _values(table[name].take(places).combine_chunks()) for name in table.column_names[1:]}
+
+
+def _values(cells: pa.Array) -> list[Any]:
+    """Equal values are one object, which takes a fraction of the memory."""
+    coded = cells.dictionary_encode(null_encoding="encode")
+    distinct = coded.dictionary.to_pylist()
+    return [distinct[code] for code in np.from_dlpack(coded.indices).tolist()]
