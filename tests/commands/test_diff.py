@@ -139,6 +139,16 @@ def test_it_prints_splits_options_and_an_export_with_no_rows():
     assert (api.diff("old", "none").removed["unreviewed"].rows, api.diff("none", "none").rows["after"]) == (8, 0)
 
 
+def test_an_override_is_a_reason_and_an_input():
+    push(pairs(3))
+    api.export("data", "old")
+    api.override("data", items("data")[0].id, decision="drop", note="off topic")
+    api.export("data", "new")
+    found = api.diff("old", "new")
+    assert "off topic" in found.removed["overridden"].examples[0].detail
+    assert [one.name for one in found.inputs] == ["votes.overrides", "votes.until", "votes.digest"]
+
+
 def test_exports_of_the_first_release(monkeypatch):
     """The archive holds what release 0.1.0 exported from that home, without the folders of images."""
     for name, folder in (("format-1-exports", "."), ("format-1-used", "old-home")):

@@ -96,13 +96,16 @@ def _of_votes(votes: Votes) -> Json:
     cast = [vote for vote in votes.all if vote.status != "draft"]
     counts: Counter[str] = Counter(vote.kind for vote in cast)
     here = [vote for vote in cast if vote.kind != "source"]
-    latest = max((vote.at for vote in here if vote.at), default=None)
+    times = [*(vote.at for vote in here if vote.at), *(override.at for override in votes.overrides)]
+    latest = max(times, default=None)
+    decided = [(override.decision, override.item_ids, override.is_read) for override in votes.overrides]
     said = sorted(digest(vote.item_id, vote.kind, vote.voter, vote.status, vote.values) for vote in here)
     return {
         **{kind: counts[kind] for kind in VOTERS},
+        "overrides": len(decided),
         "deleted": len(votes.deleted),
         "until": latest and f"{latest:%Y-%m-%dT%H:%M:%S}Z",
-        "digest": _short(said, sorted(votes.deleted)),
+        "digest": _short(said, decided, sorted(votes.deleted)),
     }
 
 
