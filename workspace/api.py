@@ -10,6 +10,7 @@ from workspace.commands.check import check
 from workspace.commands.compare import compare
 from workspace.commands.delete import delete
 from workspace.commands.demo import demo
+from workspace.commands.diff import diff
 from workspace.commands.export import export
 from workspace.commands.init import init
 from workspace.commands.override import override, undo_override
@@ -44,6 +45,7 @@ __all__ = [
     "compare",
     "delete",
     "demo",
+    "diff",
     "disable_users",
     "exclude_users",
     "export",

@@ -8,7 +8,7 @@ from workspace.cli import comparing, data, operate, overriding, pushing, quality
 from workspace.cli.console import failures_as_messages
 
 COMMANDS = [
-    *(pushing.push, operate.serve, data.status, data.export, data.init, comparing.compare, operate.demo),
+    *(pushing.push, operate.serve, data.status, data.export, data.diff, data.init, comparing.compare, operate.demo),
     *(team.users, team.assign),
     *(quality.check, quality.signal, quality.audit, quality.review, overriding.override),
     *(quality.report, quality.suggest),
