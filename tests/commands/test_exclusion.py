@@ -29,7 +29,7 @@ def name_of(person):
 
 
 def without_people(name):
-    return api.report(name) | {"people": None, "name": None}
+    return api.report(name) | dict.fromkeys(("people", "name", "next_steps"))
 
 
 @pytest.mark.slow
