@@ -3,6 +3,7 @@
 GPT-4's verdicts are the source and people's votes the truth. With answers, both errors are among the unread rows.
 """
 
+import hashlib
 import sys
 import tempfile
 from functools import cache
@@ -81,11 +82,31 @@ def by_rows(dataset: Dataset, rows: list[Pair], quality: NDArray[np.float64]) ->
     return wrong[best_half(quality[positions], lengths)].mean() / wrong.mean()
 
 
+def opening(pair: Pair) -> str:
+    """Both turns of a conversation have the same one."""
+    return pair.prompt.partition("\n\n")[0]
+
+
+def by_parts(dataset: Dataset, pairs: list[Pair]) -> str:
+    """With no answers: the ratio among the pairs of every other prompt, among the rest, and among all."""
+    openings = [opening(pair) for pair in pairs]
+    shuffled = sorted(set(openings), key=lambda text: hashlib.sha256(text.encode()).hexdigest())
+    first = np.isin(openings, shuffled[::2])
+    fates, wrong = fates_with(dataset, []), np.array([pair.is_wrong for pair in pairs])
+    quality, lengths = -fates.forecast.chances, longer_wins(fates, dataset.items.labels)
+    parts = {"the first part of the prompts": first, "the second": ~first, "all": first | ~first}
+    return ", ".join(
+        f"{name} {wrong[part][best_half(quality[part], lengths[part])].mean() / wrong[part].mean():.3f}"
+        for name, part in parts.items()
+    )
+
+
 def measure(label: str, dataset: Dataset, rows: list[Pair], groups: NDArray[np.uint64] | None) -> None:
     pairs = [rows[row] for row in dataset.items.first_rows]
     preference.fit(dataset, silent, groups)
     wrong = np.array([pair.is_wrong for pair in pairs])
     print(f"{label}: {len(pairs):,} pairs, {wrong.mean():.1%} wrong")
+    print(f"  {by_parts(dataset, pairs)}")
     for answers in ANSWERS:
         found = [ours(dataset, pairs, answers, seed) for seed in range(DRAWS if answers else 1)]
         ratios, without, biases = np.array(found).T
@@ -113,8 +134,11 @@ def main(data: Path, names: list[str]) -> None:
         for name in names or SETS:
             dataset, pairs = push(name, rows := SETS[name](data / name), Path(home))
             measure(name, dataset, rows, None)
-            openings = identities([pair.prompt.partition("\n\n")[0] for pair in pairs])
+            openings = identities([opening(pair) for pair in pairs])
             measure(f"{name}, folds split by prompt", dataset, rows, openings)
+        if not names:
+            dataset, _ = push("gpt3", rows := labelled_pairs.llmfao(data / "llmfao", "gpt3"), Path(home))
+            measure("llmfao, with GPT-3.5 as the source", dataset, rows, None)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from workspace.model import Json
 
 
 class Pair(NamedTuple):
-    """GPT-4 prefers `chosen`. `truth` is people's commonest vote: chosen, rejected or tie."""
+    """The model prefers `chosen`. `truth` is people's commonest vote: chosen, rejected or tie."""
 
     prompt: str
     chosen: str
@@ -45,13 +45,14 @@ def mt_bench(folder: Path) -> list[Pair]:
     return pairs
 
 
-def llmfao(folder: Path) -> list[Pair]:
+def llmfao(folder: Path, judge: str = "gpt4") -> list[Pair]:
+    """The other judge is gpt3, which is GPT-3.5."""
     texts = {str(row["id"]): row for row in _lines(folder / "pairs-crowd.jsonl")}
     votes = defaultdict(list)
     for row in _rows(folder / "crowd-comparisons.csv"):
         votes[row["id"]].append(row["winner"])
     pairs = []
-    for row in _rows(folder / "gpt4-crowd-comparisons.csv"):
+    for row in _rows(folder / f"{judge}-crowd-comparisons.csv"):
         if (winner := row["winner"]) != "tie":
             text, loser = texts[row["id"]], {"left": "right", "right": "left"}[winner]
             sides = {"left": text["result_x"], "right": text["result_y"]}

@@ -27,7 +27,9 @@ from tests.support import (
 )
 from workspace import api
 from workspace.judging import preference, preference_model, text_features
-from workspace.judging.regression import Clue, effects
+from workspace.judging.clues import STANDS_ALONE
+from workspace.judging.consensus import agreement
+from workspace.judging.regression import BASE, Clue, effects, to_chance
 from workspace.judging.selection import LONGER, NEITHER, Pool, Selection
 from workspace.model import silent
 from workspace.signals.stored import held_out, read_audit
@@ -216,6 +218,40 @@ def test_an_answer_that_stands_alone_is_doubted_only_among_those_to_its_own_prom
     assert roc_auc_score(np.arange(240) // 20 == 5, api.table("pairs").risk) > 0.95
 
 
+def test_a_pair_of_two_answers_that_both_stand_alone_is_doubted(home):
+    rows = []
+    for n in range(15):
+        usual, odd = ([f"{words} {n}x{k}" for k in range(8)] for words in (f"It is surely number{n}", ""))
+        pairs = [*zip(usual[:6], odd[:6], strict=True), (usual[6], usual[7]), (odd[6], odd[7])]
+        rows += [{"prompt": f"Question {n}?", "chosen": chosen, "rejected": rejected} for chosen, rejected in pairs]
+    pushed = push_pairs("pairs", rows, home)
+    preference.fit(pushed, silent)
+    added = fates_with(pushed, []).forecast.effects[STANDS_ALONE].reshape(15, 8)
+    assert added[:, :7].max() < 0 < added[:, 7].min()
+
+
+ANSWER = st.sampled_from(["", "red", "red fox", "a red fox ran", "blue sky", "the fox, the sky"])
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(ANSWER, ANSWER, st.integers(0, 2), st.sampled_from([-1, 0, 1])), min_size=1, max_size=12))
+def test_agreement_is_the_mean_cosine_with_the_other_answers_weighted_by_their_odds(rows):
+    def closeness(text, prompt, without):
+        results = [(one, sign * side) for a, b, p, side in rows if p == prompt for one, sign in ((a, 1), (b, -1))]
+        others = sorted({one for one, _ in results} - without)
+        odds = [(results.count((one, 1)) + 0.5) / (results.count((one, -1)) + 0.5) for one in others]
+        found = text_features.words([text, *others])[0]
+        return np.average((found @ found.T).toarray()[0, 1:], weights=odds) if others else 0
+
+    firsts, seconds, prompts, sides = zip(*rows, strict=True)
+    found = agreement(list(map(list, zip(firsts, seconds, strict=True))), prompts, np.array(sides))
+    for (a, b, prompt, _), *got in zip(rows, *found, strict=True):
+        texts = {text for row in rows if row[2] == prompt for text in row[:2]}
+        usual, peers = np.mean([closeness(text, prompt, {text}) for text in texts]), len(texts - {a, b})
+        expected = [closeness(text, prompt, {a, b}) - usual if peers else 0 for text in (a, b)]
+        assert got == pytest.approx([*expected, peers], abs=1e-4)
+
+
 def test_words_are_found_without_spaces():
     found, _ = text_features.words(["猫が好き", "犬が好き", "hello there"])
     likeness = (found @ found.T).toarray()
@@ -255,6 +291,14 @@ def test_answers_do_not_spoil_a_good_prior_with_noise():
     assert np.mean(losses) < 0.003
 
 
+def test_one_answer_against_long_odds_does_not_undo_a_clue():
+    good = np.r_[4.0, np.linspace(-2, 2, 19)]
+    wrong = 1.0 * (to_chance(BASE + 2 * good) > 0.5)
+    wrong[0] = 0
+    _, (added,) = effects([Clue("good", good, weight=2, spread=0.2)], np.arange(20), wrong)
+    assert added[0] / good[0] > 1.8
+
+
 def test_the_held_out_answers_of_an_audit_change_no_risk(home):
     pairs = push_pairs("pairs", noisy_pairs(300), home)
     api.audit("pairs", 50)
@@ -281,15 +325,15 @@ def test_a_trainers_share_is_of_the_rows_that_it_can_take():
     assert api.export("arena", "out", keep=0.5, format="trl").dropped == {"tie": 20, "likely-wrong": 10}
 
 
-@pytest.mark.parametrize(("name", "of_rows", "of_distinct"), [("mt_bench", 0.62, 0.62), ("llmfao", 0.78, 0.82)])
-def test_the_best_half_of_gpt4s_verdicts_has_fewer_errors(shared, home, name, of_rows, of_distinct):
+@pytest.mark.parametrize(("name", "most"), [("mt_bench", 0.62), ("llmfao", 0.78)])
+def test_the_best_half_of_gpt4s_verdicts_has_fewer_errors(shared, home, name, most):
     """A push merges repeated pairs, and in llmfao those are mostly right. So it is measured with and without them."""
     rows = selection.SETS[name](shared / name)
     pushed, pairs = selection.push("pairs", rows, home)
     wrong = np.array([one.is_wrong for one in pairs])
     kept = pushed.items.mask(row["item_id"] for row in exported("pairs", keep=0.5)[0])
-    assert wrong[kept].mean() / wrong.mean() <= of_distinct
-    assert selection.by_rows(pushed, rows, -api.table("pairs").risk.to_numpy()) <= of_rows
+    assert wrong[kept].mean() / wrong.mean() <= most
+    assert selection.by_rows(pushed, rows, -api.table("pairs").risk.to_numpy()) <= most
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from workspace.home.dataset import Dataset
 from workspace.home.parts import read_table
@@ -26,6 +27,7 @@ from workspace.tasks import task_of
 
 MODEL = "a model of the source's other labels doubts this one"
 CONSENSUS = "the other answers to this prompt are more like the one that lost"
+STANDS_ALONE = "the answer that won has little in common with the other answers to this prompt"
 WIDEST_DOUBT = 0.7  # the most that the preference model spreads the log odds, as a standard deviation
 PEERS_FOR_HALF_WEIGHT = 10
 MOST_TERMS = 200  # a key with more values than this is free text, or an id
@@ -80,16 +82,23 @@ def _of_pairs(dataset: Dataset) -> Iterator[Clue]:
     trust = 1 / max(1, float(np.std(doubt, where=side != 0)) / WIDEST_DOUBT)
     yield Clue(MODEL, doubt, weight=trust, spread=trust / 3)
     yield Clue(MODEL, no_side * np.abs(lead), weight=0.2, spread=0.08)
-    agrees, has_peers = scores["a_agrees"] * side, (scores["peers"] > 0) & (side != 0)
-    sureness = scores["peers"] / (scores["peers"] + PEERS_FOR_HALF_WEIGHT)
-    # A source that on the whole prefers the unusual answer is taken to mean it.
-    weight = -1.0 if agrees.sum() > 0 else 0
-    yield Clue(CONSENSUS, sureness * _standard(np.where(has_peers, agrees, np.nan)), weight=weight, spread=0.2)
+    yield from _of_consensus(side, scores)
     # Within its origin, since some sources make every pair by a small edit.
     likeness = _standard(_within(items.origins, scores["likeness"].astype(float))) * (side != 0)
     yield Clue("the answers are much alike", likeness, weight=0.2, spread=0.08)
     answers = np.unique([scores["a"], scores["b"]], return_inverse=True)[1].reshape(2, -1)
     yield Clue("people overruled the source on one of these answers", np.array([side, -side]), answers, spread=0.7)
+
+
+def _of_consensus(side: Numbers, scores: NDArray[Any]) -> Iterator[Clue]:
+    """A label is safe if the winner is better than the loser, and also good: of two poor answers people choose none."""
+    both = np.where((scores["peers"] > 0) & (side != 0), [scores["a_agrees"], scores["b_agrees"]], np.nan)
+    winner, loser = np.where(side > 0, both, both[::-1]).astype(float)
+    sureness = scores["peers"] / (scores["peers"] + PEERS_FOR_HALF_WEIGHT)
+    # A source that on the whole prefers the unusual answer is taken to mean it.
+    weight = -1.0 if np.nansum(winner - loser) > 0 else 0
+    yield Clue(CONSENSUS, sureness * _standard(winner - loser), weight=weight, spread=0.2)
+    yield Clue(STANDS_ALONE, sureness * _standard(winner), weight=weight, spread=0.2)
 
 
 def _rows_that_agree(dataset: Dataset) -> Numbers:

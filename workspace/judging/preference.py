@@ -15,7 +15,7 @@ from workspace.model.votes import preferred_side
 from workspace.signals.stored import PREFERENCE_SCORES
 from workspace.tasks import task_of
 
-VERSION = 1
+VERSION = 2
 FEWEST_PAIRS = 50
 BATCH_CHARACTERS = 1_000_000
 PASS_CHARACTERS = 3_000_000
@@ -51,15 +51,17 @@ def fit(dataset: Dataset, progress: Progress, groups: NDArray[np.uint64] | None 
     """Fit the model and store its scores. Items of one of the `groups` never learn from each other."""
     from workspace.judging.preference_model import PreferenceModel  # SciPy is slow to import
 
-    model = PreferenceModel(_teaching_sides(dataset), np.add(*dataset.items.lengths))
+    labels = _teaching_sides(dataset)
+    model = PreferenceModel(labels, np.add(*dataset.items.lengths))
     model.learn(_answers(dataset, model.training, progress, STAGE), groups)
     others = ~model.training & ~dataset.items.withdrawn
     model.score(_answers(dataset, others, progress, "Scoring the other pairs"), np.flatnonzero(others))
-    _add_consensus(dataset, model.scores, progress)
+    # The consensus learns from the labels on the same prompt, which may be of the same group.
+    _add_consensus(dataset, labels if groups is None else np.zeros_like(labels), model.scores, progress)
     dataset.signals.replace({PREFERENCE_SCORES: (_version(dataset), [])}, {PREFERENCE_SCORES: model.scores})
 
 
-def _add_consensus(dataset: Dataset, scores: NDArray[Any], progress: Progress) -> None:
+def _add_consensus(dataset: Dataset, labels: NDArray[np.float64], scores: NDArray[Any], progress: Progress) -> None:
     """Whole prompts at a time, a bounded amount of text in each pass. A prompt is its text and its pictures."""
     from workspace.judging.consensus import agreement
 
@@ -78,7 +80,8 @@ def _add_consensus(dataset: Dataset, scores: NDArray[Any], progress: Progress) -
     for number in np.unique(passes).tolist():
         here = live[passes == number]
         pairs = [item.answers for item in dataset.read_items(np.isin(np.arange(len(items)), here))]
-        scores["a_agrees"][here], scores["peers"][here] = agreement(pairs, prompts[passes == number].tolist())
+        found = agreement(pairs, prompts[passes == number].tolist(), labels[here])
+        scores["a_agrees"][here], scores["b_agrees"][here], scores["peers"][here] = found
         progress("Comparing the answers to each prompt", int((passes <= number).sum()), len(live))
 
 

@@ -22,6 +22,7 @@ SCORES = np.dtype(
         ("a", "u8"),  # a hash of each answer
         ("b", "u8"),
         ("a_agrees", "f4"),  # see `consensus.agreement`
+        ("b_agrees", "f4"),
         ("peers", "i4"),
     ]
 )
