@@ -73,8 +73,10 @@ class _Block:
         """How large its weights must be, by what its score test shows beyond the luckiest of so many rivals."""
         scores, information = self.sums(wrong - chance), self.sums(chance * (1 - chance), power=2)
         size, luck = float(information @ information), 2 * math.log(rivals) + 1
-        # One answer against long odds is a large score, and no pattern. So the surprises that were seen count as noise.
-        noise = np.maximum(information, self.sums((wrong - chance) ** 2, power=2))
+        noise = information
+        if self.clue.weight:
+            # Its own weight makes long odds, and one answer against those is a large score but no pattern.
+            noise = np.maximum(information, self.sums((wrong - chance) ** 2, power=2))
         by_chance = noise.sum() + math.sqrt(noise @ noise * luck) + noise.max() * luck
         return min(math.sqrt(max(scores @ scores - by_chance, 0) / max(size, 1e-12)), WIDEST_SPREAD)
 
