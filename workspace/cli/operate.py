@@ -8,7 +8,7 @@ from workspace.cli.console import progress, say, say_next
 from workspace.errors import counted
 
 if TYPE_CHECKING:
-    from workspace.commands.serve import Address
+    from workspace.serving.serve import Address
 
 
 host_option = click.option(
@@ -37,9 +37,26 @@ def serve(host: str, port: int) -> None:
                 f"or nginx in front: caddy reverse-proxy --from YOUR.DOMAIN --to {address.url}"
             )
         say(f"Username: {address.login.username}\nPassword: {address.login.password}")
+        say(f"The lead's page: {address.url}/lead")
         say(f"Next, open {address.url} and sign in. Ctrl-C stops the server.")
 
     api.serve(host, port, on_ready=announce, progress=progress)
+
+
+@click.command()
+@click.option("--vectors/--no-vectors", default=True, help="Without vectors it needs no model, and has no topics.")
+def demo(vectors: bool) -> None:
+    """Add a made-up dataset with simulated answers, to try things on.
+
+    \b
+    Example:
+      workspace demo
+    """
+    from workspace import api
+
+    result = api.demo(vectors=vectors, progress=progress)
+    say(f"{result.name} has {counted(result.rows, 'pair')}. Its pictures, labels and annotators are simulated.")
+    say_next("serve", purpose="to see it, on the lead's page and as an annotator")
 
 
 @click.command()

@@ -5,10 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 
+from workspace.errors import counted
 from workspace.formats.parquet import Shards
 from workspace.judging.fates import Fates
+from workspace.judging.votes import Votes
 from workspace.model import PREFERENCE, Mask, seen_from
 from workspace.signals.personal_data import Redactor
 from workspace.tasks import task_of
@@ -36,7 +39,23 @@ def write_votes(folder: Path, fates: Fates, listed: Mask, kept: Mask) -> int:
                 else:
                     value = redactor.withholding(value)
                 shards.add(dict(zip(VOTES.names, (vote.item_id, who, question, value, vote.kind), strict=True)))
+        for position in np.flatnonzero(listed & (fates.overrides.of("keep") | fates.overrides.of("drop"))).tolist():
+            override = fates.overrides.in_force[position]
+            assert override
+            cells = items.ids[position], pseudonym("lead", override.name), "override", override.decision, "lead"
+            shards.add(dict(zip(VOTES.names, cells, strict=True)))
     return shards.count
+
+
+def exclusion_note(votes: Votes) -> str:
+    """For the card, which names nobody."""
+    voters = [vote.voter for vote in votes.excluded if vote.status != "draft"]
+    if not voters:
+        return ""
+    return (
+        f"The lead excluded {counted(len(set(voters)), 'annotator')}, with {counted(len(voters), 'answer')}, "
+        "from every verdict, figure and file here."
+    )
 
 
 def _as_text(answer: Any) -> str:

@@ -13,10 +13,12 @@ from workspace.judging.votes import Votes, read_votes
 from workspace.model import Progress, Store
 from workspace.signals.run import update_signals
 from workspace.sync import publish
+from workspace.sync.checks import take_share
 from workspace.sync.metadata import note_metadata, repair_metadata
 from workspace.sync.queue import rank_queue
 from workspace.sync.records import RecordMaker
 from workspace.sync.schema import apply_schema, wanted_schema
+from workspace.sync.topics import update_topics
 from workspace.sync.vectors import add_vectors, exchange_vectors
 
 QUEUE_STEP = "queue"
@@ -42,7 +44,12 @@ def refresh(dataset: Dataset, store: Store, progress: Progress, force: bool = Fa
     published = publish.publish(dataset, store, maker, progress)
     published.updated += repaired
     note_metadata(dataset, store)
-    if force or published.added or manifest.done.get(QUEUE_STEP) != manifest.done[publish.STEP]:
+    if (
+        take_share(dataset, store)
+        or force
+        or published.added
+        or manifest.done.get(QUEUE_STEP) != manifest.done[publish.STEP]
+    ):
         exchange_vectors(dataset, store, maker)
         if not dataset.is_remote:  # another server orders its own queue
             judged.cache_clear()  # an import brings answers with its records
@@ -53,10 +60,15 @@ def refresh(dataset: Dataset, store: Store, progress: Progress, force: bool = Fa
 
 def refresh_with_vectors(dataset: Dataset, store: Store, workers: Workers, progress: Progress) -> None:
     """The second pass of a push, while people can already work."""
-    if has_all_vectors(dataset) or not dataset.settings.embedding:
+    if not dataset.settings.embedding:
         return
-    add_vectors(dataset, store, RecordMaker(dataset, store, Findings(dataset)), workers, progress)
-    note_metadata(dataset, store)
+    lacks_vectors = not has_all_vectors(dataset)
+    if lacks_vectors:
+        add_vectors(dataset, store, RecordMaker(dataset, store, Findings(dataset)), workers, progress)
+        note_metadata(dataset, store)
+    has_new_topics = update_topics(dataset, workers, progress)
+    if not lacks_vectors and not has_new_topics:
+        return
     if preference.fit_if_due(dataset, progress):
         dataset.finished(QUEUE_STEP, "")
     refresh(dataset, store, progress)

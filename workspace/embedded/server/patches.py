@@ -17,7 +17,7 @@ from argilla_server.search_engine import SearchEngine
 from argilla_server.security.authentication.provider import AuthenticationProvider
 from argilla_server.webhooks.v1.records import notify_record_event
 
-from workspace.embedded.server import ENGINE, answers, auth, guards, queue, search, summaries, webhooks
+from workspace.embedded.server import ENGINE, answers, auth, guards, notes, queue, search, summaries, webhooks
 from workspace.embedded.server.engine import Engine
 
 _notify_record_event = webhooks.only_if_anyone_listens(notify_record_event)
@@ -33,12 +33,14 @@ ATTRIBUTES: list[tuple[Any, str, Any]] = [
     (records_bulk, "notify_record_event_v1", _notify_record_event),
     (distribution, "notify_record_event_v1", _notify_record_event),
     (records, "notify_record_event_v1", _notify_record_event),
+    # The stock count would complete a record with an excluded person's answer, or with one to a hidden check.
+    (distribution, "_update_record_status", summaries.update_status),
     (datasets, "get_dataset_users_progress", summaries.users_progress),
     (stock_search, "get_dataset_suggestion_agents_by_question", summaries.suggestion_agents),
 ]
 ROUTERS = [answers.router, auth.router, guards.router, search.router]
 # Routes that replace none, and that only our script calls.
-ADDED_ROUTERS = [answers.added, queue.router]
+ADDED_ROUTERS = [answers.added, notes.router, queue.router]
 
 
 def apply() -> None:
