@@ -1,6 +1,7 @@
 """Rows to Parquet shards that `datasets` opens, with images as Image features."""
 
 import json
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -46,6 +47,14 @@ class Shards(AbstractContextManager["Shards"]):
         if len(self._rows) == GROUP_ROWS or self._bytes > GROUP_BYTES:
             self._flush()
 
+    def add_group(self, columns: Sequence[list[Any]]) -> None:
+        """Rows that the caller has as columns, in the schema's order. Arrow writes them while Python goes on."""
+        arrays = [column(values, field.type) for values, field in zip(columns, self._schema, strict=True)]
+        table = pa.Table.from_arrays(arrays, schema=self._schema)
+        if self._writing:
+            self._writing.result()
+        self._writing = self._thread.submit(self._write, table) if len(table) else None
+
     def __exit__(self, error: object, *_: object) -> None:
         with self._thread:
             if error is None:
@@ -58,13 +67,8 @@ class Shards(AbstractContextManager["Shards"]):
                 raise
 
     def _flush(self) -> None:
-        """Arrow encodes and writes one group, without the GIL, while Python builds the next."""
-        columns = [column([row.get(field.name) for row in self._rows], field.type) for field in self._schema]
-        table = pa.Table.from_arrays(columns, schema=self._schema)
-        self._rows, self._bytes = [], 0
-        if self._writing:
-            self._writing.result()
-        self._writing = self._thread.submit(self._write, table) if len(table) else None
+        rows, self._rows, self._bytes = self._rows, [], 0
+        self.add_group([[row.get(name) for row in rows] for name in self._schema.names])
 
     def _write(self, table: pa.Table) -> None:
         if self._writer is None:

@@ -10,16 +10,16 @@ import pyarrow as pa
 
 from workspace.formats.format import Format, Kept
 from workspace.formats.parquet import Shards
-from workspace.home.tables import NO_ITEM
 from workspace.judging.fates import Fates
 from workspace.judging.overrides import OVERRIDDEN
-from workspace.judging.row_fates import KEPT, RowFates
-from workspace.model import Mask, Progress
+from workspace.judging.row_fates import DETAILS, KEPT, RowFates
+from workspace.model import Column, Mask, Progress
 from workspace.model.basics import batched, counting
 from workspace.signals.personal_data import Redactor
 from workspace.tasks.task import JudgedRow, UnsupportedError
 
 BATCH_ROWS = 500
+DROPPED_IN_GROUP = 20_000
 DROPPED = pa.schema(
     {"source": pa.string(), "row": pa.int64(), "item_id": pa.string(), "reason": pa.string(), "detail": pa.string()}
 )
@@ -64,19 +64,31 @@ def write_dropped(
 ) -> None:
     rows, items, redactor = fates.dataset.rows, fates.dataset.items, Redactor(fates.dataset)
     is_dropped = row_fates.reasons.where(lambda reason: reason != KEPT)
-    is_dropped[items.first_rows[items.positions(refused)]] = True
+    unsupported = {int(items.first_rows[items.position[item_id]]): error for item_id, error in refused.items()}
+    is_dropped[list(unsupported)] = True
+    reasons = row_fates.reasons.replacing({row: error.reason for row, error in unsupported.items()})
+    counts.dropped.update(reasons.take(is_dropped).counts())
+
+    def detail(row: int, reason: str) -> str:
+        if row in unsupported:
+            return str(unsupported[row])
+        # A problem can quote a cell, and a note can say anything.
+        return (
+            redactor.withholding(row_fates.detail(row)) if reason in ("invalid", OVERRIDDEN) else row_fates.detail(row)
+        )
+
+    sources = Column(rows.source, [source.label for source in rows.sources])
+    item_ids = Column(rows.item_ids.codes, [*rows.item_ids.values, None])  # NO_ITEM is the last
     with Shards(folder / "dropped", "train", DROPPED) as dropped:
-        for row in np.flatnonzero(is_dropped).tolist():
-            item_id = None if rows.item_ids.codes[row] == NO_ITEM else rows.item_ids[row]
-            if reason := row_fates.reasons[row]:
-                detail = row_fates.detail(row)
-                if reason in ("invalid", OVERRIDDEN):  # a problem can quote a cell, and a note can say anything
-                    detail = redactor.withholding(detail)
-            else:
-                reason, detail = refused[str(item_id)].reason, str(refused[str(item_id)])
-            place = {"source": rows.sources[rows.source[row]].label, "row": int(rows.numbers[row])}
-            dropped.add(place | {"item_id": item_id, "reason": reason, "detail": detail})
-            counts.dropped[reason] += 1
+        every = np.flatnonzero(is_dropped)
+        for start in range(0, len(every), DROPPED_IN_GROUP):
+            some = every[start : start + DROPPED_IN_GROUP]
+            why = reasons.take(some).to_list()
+            details = [
+                DETAILS.get(reason) or detail(row, reason) for row, reason in zip(some.tolist(), why, strict=True)
+            ]
+            places = [sources.take(some).to_list(), rows.numbers[some].tolist()]
+            dropped.add_group([*places, item_ids.take(some).to_list(), why, details])
 
 
 def _kept_rows(fates: Fates, wanted: Mask) -> Iterator[Kept]:

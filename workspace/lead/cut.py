@@ -15,7 +15,7 @@ from workspace.reports.missing import why_no_error_rate
 from workspace.signals.stored import CATEGORY
 from workspace.statistics.choice import tells_rows_apart
 
-GROUPS = {"origin": "Origin", "period": "Period", CATEGORY: "Category", "topic": "Topic"}
+GROUPS = {"origin": "Origin", "period": "Period", CATEGORY: "Category"}
 VALUES_SHOWN = 30
 
 
@@ -27,8 +27,8 @@ class Cut(Struct):
 def render(snapshot: Snapshot, request: Request) -> str:
     cut, fates, name = convert(request.arguments, Cut, strict=False), snapshot.fates, snapshot.dataset.name
     refuse_unclear_keep(cut.keep)
-    known = fates.keys.lookups
-    groups = {key: fates.keys.column(key) for key in GROUPS if key in known}
+    titles, known = GROUPS | {fates.keys.topic_key: "Topic"}, fates.keys.lookups
+    groups = {key: fates.keys.column(key) for key in titles if key in known}
     groups = {key: column for key, column in groups.items() if len(set(map(str, column.values))) > 1}
     if unknown := set(cut.balance) - groups.keys():
         raise InputError(f"{name} has no groups by {min(unknown)}, so there are no shares to hold.")
@@ -48,7 +48,7 @@ def render(snapshot: Snapshot, request: Request) -> str:
         whole=points[-1] if points else None,
         chart=chart(points, cut.keep),
         why_no_curve=why_no_error_rate(fates),
-        groups=[{"key": k, "title": GROUPS[k], "losses": _losses(c, offered, kept)} for k, c in groups.items()],
+        groups=[{"key": k, "title": titles[k], "losses": _losses(c, offered, kept)} for k, c in groups.items()],
         command=f"workspace {shlex.join(['export', name, 'best', '--keep', f'{cut.keep:g}', *balance])}",
     )
 

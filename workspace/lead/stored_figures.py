@@ -9,6 +9,7 @@ from workspace.home.files import digest, write_atomically
 from workspace.home.own_files import LATEST_FIGURES
 from workspace.judging.fates import Fates
 from workspace.judging.findings import meanings
+from workspace.judging.topics import why_no_topics
 from workspace.model import Json, Store
 from workspace.reports.figures import figures
 from workspace.reports.next_steps import unanswered_draws
@@ -25,6 +26,7 @@ def store_figures(fates: Fates, store: Store) -> None:
         "made_for": _made_for(dataset),
         "made_at": time.time(),
         "meanings": meanings(dataset.settings),
+        "why_no_topics": why_no_topics(dataset),
         "unanswered_draws": unanswered_draws(fates),
     }
     if (dataset.path / "manifest.json").exists():  # it can have been deleted meanwhile

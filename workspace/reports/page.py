@@ -6,6 +6,7 @@ import jinja2
 
 from workspace.judging.fates import Fates
 from workspace.judging.findings import meanings
+from workspace.judging.topics import why_no_topics
 from workspace.model import Json
 from workspace.reports.chart import chart
 from workspace.reports.examples import examples, objections
@@ -37,5 +38,6 @@ def render_page(fates: Fates, figures: Json) -> str:
         chart=chart(figures["selection"]),
         examples=examples(fates.dataset, fates.findings),
         objections=objections(fates),
+        why_no_topics=why_no_topics(fates.dataset),
         meanings=meanings(fates.dataset.settings),
     )
