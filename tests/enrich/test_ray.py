@@ -6,14 +6,17 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import huggingface_hub.constants
 import psutil
 import pytest
 
 from harness import servers
+from harness.inputs import encoded, mix_row, scene, write_mix
 from tests.support import http_server, mix_file, run
 from workspace import api
+from workspace.sync.vectors import BATCH_ITEMS
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +53,10 @@ def assert_same_results(*homes):
 
 
 def test_ray_gives_the_same_results_though_a_worker_is_killed(quiet_ray, home, tmp_path):
-    source = mix_file(1500)
+    # Two batches, so that each node gets one. Their texts are short, since only the killing is of interest.
+    pictures = [encoded(scene(number)) for number in range(40)]
+    rows = [mix_row(pictures[n % 40], f"Question {n}?", f"Yes, {n}.", "No.") for n in range(BATCH_ITEMS + 200)]
+    source = write_mix(Path("mix.parquet"), rows)
     api.push("vision-mix", source, home=tmp_path / "alone")
     cluster = quiet_ray.Cluster()
     try:

@@ -29,7 +29,7 @@ def render(snapshot: Snapshot, request: Request) -> str:
         votes=_votes(snapshot, item),
         cause=fates.forecast.causes[position] if fates.outcomes[position].review == "unreviewed" else "",
         findings=[(found.reason, reading.detail) for found, reading in fates.findings.by_item.get(item_id, [])],
-        signals=_signals(snapshot, position, values),
+        signals=_signals(snapshot, position, item, values),
         is_audited=item_id in read_audit(dataset),
         reasoning=opinions.reasonings(dataset).get(item_id),
     )
@@ -52,9 +52,10 @@ def _votes(snapshot: Snapshot, item: Item) -> list[Json]:
     return votes
 
 
-def _signals(snapshot: Snapshot, position: int, values: Row) -> dict[str, object]:
-    """What a condition can name, but for long texts."""
+def _signals(snapshot: Snapshot, position: int, item: Item, values: Row) -> dict[str, object]:
+    """What a condition can name, but for long texts and those that are shown above."""
     keys = snapshot.fates.keys
     known = {key: values.get(column) for column, key in keys.source_keys.items()}
     known |= {key: keys.column(key)[position] for key in (*keys.of_metadata, *keys.of_signals)}
-    return {key: value for key, value in known.items() if value not in (None, "") and len(str(value)) <= LONGEST_CELL}
+    left_out = [None, "", *item.texts()]
+    return {key: value for key, value in known.items() if value not in left_out and len(str(value)) <= LONGEST_CELL}

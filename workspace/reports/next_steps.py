@@ -38,7 +38,7 @@ class Step:
 
 def next_steps(fates: Fates, store: Store, people: list[Json]) -> list[Step]:
     """The most pressing first: what spoils the data, what measures it, what is waiting, and then the export."""
-    advisers = (_team(fates, store, people), _audit(fates), _waiting(fates), _finishing(fates, store))
+    advisers = (_team(fates, store, people), _images(fates), _audit(fates), _waiting(fates), _finishing(fates, store))
     return list(islice((step for adviser in advisers for step in adviser), STEPS_SHOWN))
 
 
@@ -51,6 +51,12 @@ def _team(fates: Fates, store: Store, people: list[Json]) -> Iterator[Step]:
     if isinstance(store, LocalStore) and not people and len(accounts.listing(store.db)) < 2:
         why = "There is only the owner's account. Each person gets a password."
         yield Step("users", "Add your annotators", why, _command("users", "add", "annotator-1", "annotator-2"))
+
+
+def _images(fates: Fates) -> Iterator[Step]:
+    if missing := len(fates.findings[image_faults.MISSING.name]):
+        why = f"{counted(missing, 'item')} cannot be judged or exported without them."
+        yield Step("push", "Add the missing images", why, _command("push", fates.dataset.name, "--images", "FOLDER"))
 
 
 def _audit(fates: Fates) -> Iterator[Step]:
@@ -85,9 +91,6 @@ def _waiting(fates: Fates) -> Iterator[Step]:
     if waiting := int(fates.awaiting_review.sum()):
         why = "Their votes are split, or you sent them to review. Your answer there is final."
         yield Step("review", f"Settle {counted(waiting, 'item')}", why, _command("review", dataset.name))
-    if missing := len(fates.findings[image_faults.MISSING.name]):
-        why = f"{counted(missing, 'item')} cannot be judged or exported without them."
-        yield Step("push", "Add the missing images", why, _command("push", dataset.name, "--images", "FOLDER"))
 
 
 def _finishing(fates: Fates, store: Store) -> Iterator[Step]:
