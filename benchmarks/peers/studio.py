@@ -9,9 +9,11 @@ from itertools import islice
 from pathlib import Path
 
 import requests
+import urllib3
 from mix import rows_with_files
 
 URL, TOKEN, BATCH_ROWS = "http://127.0.0.1:8099", "0" * 40, 5000
+UNTIL_IT_LISTENS = urllib3.Retry(total=None, connect=300, backoff_factor=1, backoff_max=1)
 SCREEN = """<View><Image name="image" value="$filepath"/><Text name="prompt" value="$prompt"/>
 <Text name="a" value="$chosen"/><Text name="b" value="$rejected"/><Pairwise name="preference" toName="a,b"/></View>"""
 
@@ -19,7 +21,7 @@ SCREEN = """<View><Image name="image" value="$filepath"/><Text name="prompt" val
 def main(file: str, count: int, folder: Path) -> dict[str, float]:
     http = requests.Session()
     http.headers["Authorization"] = f"Token {TOKEN}"
-    http.mount("http://", requests.adapters.HTTPAdapter(max_retries=_UNTIL_IT_LISTENS))
+    http.mount("http://", requests.adapters.HTTPAdapter(max_retries=UNTIL_IT_LISTENS))
     project = http.post(f"{URL}/api/projects", json={"title": "mix", "label_config": SCREEN}).json()["id"]
     rows, began = rows_with_files(file, count, folder / "images"), time.perf_counter()
     while batch := list(islice(rows, BATCH_ROWS)):
@@ -30,8 +32,6 @@ def main(file: str, count: int, folder: Path) -> dict[str, float]:
     (folder / "out.json").write_bytes(exported.content)
     return {"load": loaded - began, "export": time.perf_counter() - loaded}
 
-
-_UNTIL_IT_LISTENS = requests.adapters.Retry(total=None, connect=300, backoff_factor=1, backoff_max=1)
 
 if __name__ == "__main__":
     login = ["--username", "bench@example.com", "--password", TOKEN, "--user-token", TOKEN, "--enable-legacy-api-token"]

@@ -22,7 +22,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from harness import servers
-from tests.support import ROOT, run, table, write_jsonl
+from tests.support import ROOT, run, spoken, table, write_jsonl
 from workspace import api, limits, sample
 from workspace.cli import data, main
 from workspace.formats import FORMATS
@@ -49,15 +49,23 @@ def test_the_readmes_commands_run_and_each_says_what_to_do_next(home):
     commands = [
         shlex.split(line, comments=True) for line in lines if line.startswith(("workspace", "python -m workspace"))
     ]
-    assert len(commands) >= 6
+    assert len(commands) == 5
     for words in commands:
         if "serve" in words:
             with servers.ours(home) as server:
                 assert httpx.get(server.url).is_success
             continue
         command = [sys.executable, *(words[1:] if words[0] == "python" else ["-m", *words])]
-        assert subprocess.check_output(command, text=True).splitlines()[-1].startswith("Next")
-    assert len(table("cleaned")) == 6
+        printed = subprocess.check_output(command, text=True)
+        assert printed.splitlines()[-1].startswith("Next")
+    # The figures can move with the processor's arithmetic, and the words around them cannot.
+    (shown,) = blocks("README.md", "text")
+    assert set(re.findall(r"[a-z-]+", shown)) <= set(re.findall(r"[a-z-]+", printed))
+    truth = api.table("demo").set_index("item_id")["true_answer"]
+    unread = [row for row in table("cleaned") if row["review"] == "unreviewed"]
+    wrong = [row for row in unread if spoken(row["chosen"])[0][1] != truth[row["id"]]]
+    assert len(unread) > 200
+    assert len(wrong) <= 0.1 * len(unread)
 
 
 def test_the_python_example_runs():
@@ -85,7 +93,7 @@ api.export("mine", "out", format="completions")
 
 def test_every_command_in_the_docs_and_help_parses():
     texts = [*DOCS.values(), *(command.help for _, command in all_commands())]
-    lines = [line for text in texts for line in re.findall(r"^\s*workspace (\w.*)", text, re.MULTILINE)]
+    lines = [line for text in texts for line in re.findall(r"^(?:\s*|\$ )workspace (\w.*)", text, re.MULTILINE)]
     assert len(lines) > 40
     for line in lines:
         words, command = shlex.split(line, comments=True), main
