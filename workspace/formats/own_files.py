@@ -12,7 +12,7 @@ from workspace.formats.card import MARKER
 FILE_LIST = ".export-files.json"
 # Those of release 0.1.0 have no list, and are known by their card and their names.
 _UNLISTED = re.compile(
-    r"README\.md|dataset_info\.json|\.argilla/(settings|dataset)\.json"
+    r"README\.md|\.export-ledger\.parquet|dataset_info\.json|\.argilla/(settings|dataset)\.json"
     r"|(data|dropped|votes)/(train|test)-\d{5}\.parquet|images/[0-9a-f]{2}/[0-9a-f]{30}\.\w+"
 )
 _UNLISTED_IN_PLACE_OF_PARQUET = re.compile(r"data/(train|test)\.jsonl?")
