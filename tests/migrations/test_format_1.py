@@ -52,7 +52,6 @@ def assert_the_same_as_then():
         for person in now["report"]["people"]:
             assert (person.pop("excluded"), person.pop("notes"), person.pop("accuracy")["of"]) == (False, 0, 0)
             del person["accepts_suggestions"], person["marks"]
-        assert now["report"].pop("topics") == []  # until its next push
         if name == "arena":  # the figures that release 0.1.0 did not have
             boards = ("leaderboard", "leaderboard_length_controlled", "unrated")
             assert [now["report"].pop(f"{key}_by_model") for key in boards] == [{}] * 3
