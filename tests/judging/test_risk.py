@@ -29,7 +29,7 @@ from workspace import api
 from workspace.judging import preference, preference_model, text_features
 from workspace.judging.clues import STANDS_ALONE
 from workspace.judging.consensus import agreement
-from workspace.judging.regression import BASE, Clue, effects, to_chance
+from workspace.judging.regression import Clue, effects
 from workspace.judging.selection import LONGER, NEITHER, Pool, Selection
 from workspace.model import silent
 from workspace.signals.stored import held_out, read_audit
@@ -292,9 +292,8 @@ def test_answers_do_not_spoil_a_good_prior_with_noise():
 
 
 def test_one_answer_against_long_odds_does_not_undo_a_clue():
-    good = np.r_[4.0, np.linspace(-2, 2, 19)]
-    wrong = 1.0 * (to_chance(BASE + 2 * good) > 0.5)
-    wrong[0] = 0
+    good = np.r_[4.0, np.linspace(-1, 1, 19)]
+    wrong = 1.0 * np.isin(np.arange(20), [8, 13, 16, 19])
     _, (added,) = effects([Clue("good", good, weight=2, spread=0.2)], np.arange(20), wrong)
     assert added[0] / good[0] > 1.8
 
