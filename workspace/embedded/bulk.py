@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 
 from workspace.embedded import accounts
-from workspace.embedded.database import as_json, new_id, now
+from workspace.embedded.database import as_json, insert_many, new_id, now
 from workspace.model import Json, Record
 
 
@@ -35,16 +35,11 @@ def write_records(db: sqlite3.Connection, dataset_id: str | None, records: Seque
     ids = {record.id: new_id() for record in records if record.fields and record.id not in existing} | existing
     # A record deleted in Argilla since it was listed is left for the next push to add again.
     records = [record for record in records if record.id in ids]
-    db.executemany(
-        """
-        INSERT INTO records (id, external_id, dataset_id, fields, metadata, inserted_at, updated_at)
-        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
-        """,
-        (
-            (ids[record.id], record.id, dataset_id, as_json(record.fields), as_json(record.metadata), now(number))
-            for number, record in enumerate(records)
-            if record.id not in existing
-        ),
+    new = [(record, now(number)) for number, record in enumerate(records) if record.id not in existing]
+    insert_many(
+        db,
+        "records (id, external_id, dataset_id, fields, metadata, inserted_at, updated_at)",
+        [(ids[r.id], r.id, dataset_id, as_json(r.fields), as_json(r.metadata), at, at) for r, at in new],
     )
     old = [record for record in records if record.id in existing]
     db.executemany(
@@ -55,16 +50,14 @@ def write_records(db: sqlite3.Connection, dataset_id: str | None, records: Seque
     db.executemany(
         "DELETE FROM suggestions WHERE record_id = ?", ([ids[r.id]] for r in old if r.suggestions is not None)
     )
-    db.executemany(
-        """
-        INSERT INTO suggestions (id, record_id, question_id, value, score, agent, type, inserted_at, updated_at)
-        VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8)
-        """,
-        (
-            (new_id(), ids[record.id], questions[name], as_json(s.value), as_json(s.score), s.agent, s.type, moment)
-            for record in records
-            for name, s in (record.suggestions or {}).items()
-        ),
+    insert_many(
+        db,
+        "suggestions (id, record_id, question_id, value, score, agent, type, inserted_at, updated_at)",
+        [
+            (new_id(), ids[r.id], questions[name], as_json(s.value), as_json(s.score), s.agent, s.type, moment, moment)
+            for r in records
+            for name, s in (r.suggestions or {}).items()
+        ],
     )
     db.executemany(
         """

@@ -17,6 +17,7 @@ import msgspec
 
 from workspace.errors import WorkspaceError
 from workspace.home import Home
+from workspace.model.basics import batched
 
 T = TypeVar("T")
 
@@ -24,6 +25,7 @@ LOCK_WAIT_SECONDS = 120
 ACTIVE_SECONDS = 600
 ROWS_WHEN_ALONE = 500
 ROWS_BESIDE_PEOPLE = 40
+MOST_PARAMETERS = 32_000
 # These follow side_tables.sql, and can be run again on a database that has them.
 REPEATABLE_SCRIPTS = ("people.sql", "removals.sql", "second_opinions.sql", "routing.sql")
 
@@ -109,6 +111,13 @@ def insert(db: sqlite3.Connection, table: str, **values: Any) -> str:
     columns = ", ".join(f'"{name}"' for name in row)
     db.execute(f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' * len(row))})", _cells(row.values()))
     return row["id"]
+
+
+def insert_many(db: sqlite3.Connection, into: str, rows: Sequence[Sequence[Any]]) -> None:
+    """In few statements. `executemany` takes the GIL back after each row, and so waits on any other thread."""
+    for some in batched(rows, MOST_PARAMETERS // len(rows[0])) if rows else ():
+        placeholders = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+        db.execute(f"INSERT INTO {into} VALUES {placeholders}", list(itertools.chain.from_iterable(some)))
 
 
 def update(db: sqlite3.Connection, table: str, row_id: str, **values: Any) -> None:

@@ -7,7 +7,7 @@ from itertools import groupby
 import msgspec
 import numpy as np
 
-from workspace.embedded.database import ROWS_WHEN_ALONE, scalar, transaction
+from workspace.embedded.database import ROWS_WHEN_ALONE, insert_many, scalar, transaction
 from workspace.embedded.text import TOKENIZER, visible
 from workspace.model import Json
 
@@ -55,9 +55,7 @@ def _apply_text(db: sqlite3.Connection) -> None:
             for n, _, fields in changes
             if fields and (values := json.loads(fields))
         ]
-        if rows:
-            placeholders = ", ".join([f"(?{', ?' * len(columns)})"] * len(rows))
-            db.execute(f"INSERT INTO {table} (rowid, {names}) VALUES {placeholders}", [v for row in rows for v in row])
+        insert_many(db, f"{table} (rowid, {names})", rows)
     if queued:
         db.execute("DELETE FROM ws_queued_text WHERE n <= ?", [queued[-1][0]])
 

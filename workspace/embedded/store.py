@@ -8,6 +8,7 @@ from functools import cached_property
 
 from workspace.embedded import accounts, bulk, checks, index, notes, removals, second_opinions
 from workspace.embedded.database import as_json, connect, in_turns, insert, now, scalar, transaction, update
+from workspace.enrich.workers import threads
 from workspace.home import Home
 from workspace.home.manifest import Location
 from workspace.model import Json, Labels, Record, Response, Schema, changed_parts
@@ -96,12 +97,16 @@ class LocalStore:
         return set(removals.deleted(self.db, self._id))
 
     def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
-        for batch in batches:
-            for records in in_turns(self.db, batch):
-                with transaction(self.db):
-                    bulk.write_records(self.db, self._id, records)
-                    index.apply_some(self.db)
-            yield batch, {}
+        """SQLite writes one batch, without the GIL, while the caller makes the next."""
+        with threads(1) as writer:
+            for batch, _ in writer.map(self._write, ((batch, batch) for batch in batches)):
+                yield batch, {}
+
+    def _write(self, batch: list[Record]) -> None:
+        for records in in_turns(self.db, batch):
+            with transaction(self.db):
+                bulk.write_records(self.db, self._id, records)
+                index.apply_some(self.db)
 
     def remove(self, item_ids: Collection[str]) -> None:
         for some in in_turns(self.db, list(item_ids)):
