@@ -1,9 +1,12 @@
 """Pictures drawn from templates. Two numbers give two pictures that differ only in what a question would ask."""
 
 import math
+import random
 from collections.abc import Callable
 
 from PIL import Image, ImageDraw, ImageFont
+
+from harness.inputs import WORDS
 
 Template = Callable[[int], Image.Image]
 COLOURS = ("red", "green", "blue", "orange", "purple", "teal", "brown", "grey", "gold", "black")
@@ -154,7 +157,43 @@ def counters(number: int) -> Image.Image:
     return image
 
 
+def any_bars(number: int) -> Image.Image:
+    """One style, with its own size, title, colour and data each time."""
+    rng = random.Random(number)
+    width, height, count = rng.randrange(420, 600), rng.randrange(300, 400), rng.randint(4, 6)
+    image, pen = _canvas(width, height)
+    _write(pen, 50, 20, " ".join(rng.choices(WORDS, k=4)), 16)
+    pen.line([40, 40, 40, height - 40, width - 20, height - 40], "black")
+    step, colour = (width - 70) // count, rng.choice(COLOURS)
+    for place in range(count):
+        left, value = 50 + step * place, rng.randint(50, 80)
+        top = height - 40 - value * (height - 80) // 90
+        pen.rectangle([left, top, left + step - 20, height - 41], colour)
+        _write(pen, left + 10, top - 10, value, 13)
+        _write(pen, left, height - 25, rng.choice(WORDS), 12)
+    return image
+
+
+def ledger(number: int) -> Image.Image:
+    """Each has its own cell that differs."""
+    image, pen = _canvas(620, 340)
+    for cell in range(100):
+        left, top = 10 + 60 * (cell % 10), 20 + 30 * (cell // 10)
+        pen.rectangle([left, top, left + 60, top + 30], None, "grey")
+        _write(pen, left + 10, top + 15, 100 + cell * 53 % 800 + 41 * (cell == number), 16)
+    return image
+
+
+def page(number: int) -> Image.Image:
+    rng = random.Random(number)
+    image, pen = _canvas(500, 640)
+    _write(pen, 40, 50, "Annual report", 24)
+    for line in range(24):
+        _write(pen, 40, 100 + 21 * line, " ".join(rng.choices(WORDS, k=9)), 14)
+    return image
+
+
 # The limits in workspace/signals/likeness.py were set on these. Each gives 100 different pictures, from 0 to 99.
-TUNED_ON: list[Template] = [bars, table, inbox, clock, disc]
+TUNED_ON: list[Template] = [bars, table, inbox, clock, disc, any_bars, ledger, page]
 # These were drawn afterwards.
 HELD_OUT: list[Template] = [line_chart, pie, receipt, dark_phone, gauge, triangle, heat_map, counters]

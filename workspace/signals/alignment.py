@@ -1,11 +1,14 @@
 """Laying one picture over another that may be a crop of it, to a fraction of a pixel (Lucas-Kanade)."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
+
+from workspace.signals.crop_search import FURTHEST, Search, Shares, best_crops
 
 Levels = NDArray[np.float32]
 Size = tuple[int, int]
@@ -13,7 +16,12 @@ Size = tuple[int, int]
 MOST_CROPPED = 0.2
 SETTLED_PIXELS = 0.02
 STEPS = 8
-PROFILE = 96
+ROUGH_SIDE = 96
+ROUGH_SEARCH = Search(moves=25, blur=0.6, strong=0.3)
+ROUGHLY_ALIKE = 0.4  # the correlation of their edges
+OUTLIER = 20  # levels of 255
+INSIDE = np.s_[2:-2, 2:-2]
+SHORTEST = 8
 
 
 class Frame(NamedTuple):
@@ -44,6 +52,18 @@ class Frame(NamedTuple):
 WHOLE = Frame()
 
 
+class Start(NamedTuple):
+    """About where a crop lies. One that was not resized can only move."""
+
+    frame: Frame
+    is_resized: bool = True
+
+
+# The ways in which the four edges, the contrast and the brightness can change.
+_ANY_WAY = np.eye(6)
+_ONLY_MOVING = np.array([[1, 0, 1, 0, 0, 0], [0, 1, 0, 1, 0, 0], *_ANY_WAY[4:]])
+
+
 def overlaid(first: Image.Image, second: Image.Image, frame: Frame, size: Size, blur: float) -> tuple[Levels, Levels]:
     """The part that both show, from each, at one size."""
     return _part(first, frame.shared, size, blur), _part(second, WHOLE.within(frame).shared, size, blur)
@@ -58,36 +78,61 @@ def evenly_sharp_difference(one: Levels, other: Levels) -> Levels:
     return difference
 
 
-def difference_map(first: Image.Image, second: Image.Image, frame: Frame, side: int) -> Levels:
-    """The second less the first, on a square grid over the first. It is 0 where the second was cropped."""
-    left, top = (math.ceil(edge * side) for edge in frame.shared[:2])
-    right, bottom = (math.floor(edge * side) for edge in frame.shared[2:])
-    size, own = (right - left, bottom - top), Frame(left / side, top / side, right / side, bottom / side)
-    # In floating point, since a digit can come to less than one level.
-    one, other = _part(first.convert("F"), own, size), _part(second.convert("F"), own.within(frame).shared, size)
-    difference = np.zeros((side, side), np.float32)
-    difference[top:bottom, left:right] = evenly_sharp_difference(other, one)
-    return difference
+def difference_map(
+    first: Image.Image, second: Image.Image, frame: Frame, size: Size, blur: float
+) -> tuple[Levels, Levels]:
+    """The first, and the second less the first, on a grid over the first. Both are 0 where the second was cropped."""
+    width, height = size
+    part = frame.shared
+    left, right = math.ceil(part.left * width), math.floor(part.right * width)
+    top, bottom = math.ceil(part.top * height), math.floor(part.bottom * height)
+    inner, own = (right - left, bottom - top), Frame(left / width, top / height, right / width, bottom / height)
+    one, other = _part(first, own, inner, blur), _part(second, own.within(frame).shared, inner, blur)
+    margins = (top, height - bottom), (left, width - right)
+    return np.pad(one, margins), np.pad(evenly_sharp_difference(other, one), margins)
 
 
-def rough_frame(first: Image.Image, second: Image.Image) -> Frame:
-    """A start for `aligned`, which alone would settle on the nearest line of a table and not on the right one."""
-    one, other = (_part(image, WHOLE, (PROFILE, PROFILE), 1) for image in (first, second))
-    (left, right), (top, bottom) = (_best_span(one.mean(axis), other.mean(axis)) for axis in (0, 1))
-    return Frame(left, top, right, bottom)
+def sized(shape: Size, side: int) -> Size:
+    """The same shape with this longer side."""
+    width, height = (max(SHORTEST, round(length * side / max(shape))) for length in shape)
+    return width, height
 
 
-def aligned(first: Image.Image, second: Image.Image, frame: Frame, size: Size, blur: float) -> Frame | None:
+def has_same_shape(one: Size, other: Size) -> bool:
+    """Whether resizing alone, with its rounding, can turn one size into the other."""
+    return abs(one[0] * other[1] - one[1] * other[0]) <= max(*one, *other) * 1.5
+
+
+def rough_starts(first: Image.Image, second: Image.Image, scale: tuple[float, float]) -> Iterator[Start]:
+    """Starts for `aligned`, which finds only what is near. `scale` is the second's full size over the first's."""
+    one, other = (_part(image, WHOLE, (ROUGH_SIDE, ROUGH_SIDE))[None] for image in (first, second))
+    tried: list[Shares] = [(None, None)]
+    # A crop is seldom resized as well, and then its size says how much of the picture it shows.
+    if scale != (1, 1) and all(1 - FURTHEST <= share <= 1 for share in scale):
+        tried.insert(0, scale)
+    for shares in tried:
+        frames, scores = best_crops(one, other, ROUGH_SEARCH, shares)
+        if scores[0] > ROUGHLY_ALIKE:
+            yield Start(Frame(*frames[0].tolist()), is_resized=shares != scale)
+
+
+def aligned(first: Image.Image, second: Image.Image, start: Start, size: Size, blur: float) -> Frame | None:
     """A better frame for two greyscale pictures, or None if no crop brings them together."""
+    frame, ways = start.frame, _ANY_WAY if start.is_resized else _ONLY_MOVING
     across = np.linspace(0, 1, size[0], dtype=np.float32)
     down = np.linspace(0, 1, size[1], dtype=np.float32)[:, None]
+    lighting = np.zeros(2, np.float32)
     for _ in range(STEPS):
         one, other = overlaid(first, second, frame, size, blur)
         dy, dx = np.gradient((one + other) / 2)
         # How the difference changes with each of the four edges, with contrast and with brightness.
-        slopes = np.stack([dx * (1 - across), dy * (1 - down), dx * across, dy * down, one, np.ones_like(one)])
-        flat = slopes.reshape(6, -1).astype(np.float64)
-        pixels = np.linalg.solve(flat @ flat.T + np.eye(6), flat @ (other - one).ravel())[:4]
+        slopes = np.stack([dx * (1 - across), dy * (1 - down), dx * across, dy * down, one - one.mean(), np.ones_like(one)])
+        flat, error = slopes[:, *INSIDE].reshape(6, -1), (other - one)[INSIDE].ravel()
+        # Where the two show different things, as a taller bar, must not pull the rest out of line.
+        weighted = flat / (1 + np.square((error - lighting @ flat[4:]) / OUTLIER))
+        curvature = ways @ (weighted @ flat.T) @ ways.T + np.eye(len(ways))
+        solution = np.linalg.solve(curvature, ways @ (weighted @ error)) @ ways
+        pixels, lighting = solution[:4], solution[4:].astype(np.float32)
         frame = Frame(*(frame + pixels / (size * 2)).tolist())
         if frame.cropped > MOST_CROPPED:
             return None
@@ -101,16 +146,3 @@ def _part(image: Image.Image, part: Frame, size: Size, blur: float = 0) -> Level
     # Sharper filters overshoot at an edge, and the overshoot is clipped at white in one picture and not the other.
     resized = image.resize(size, Image.Resampling.BILINEAR, box)
     return np.asarray(resized.filter(ImageFilter.GaussianBlur(blur)) if blur else resized, np.float32)
-
-
-def _best_span(one: Levels, other: Levels) -> tuple[float, float]:
-    """Where the ends of the other profile lie on the one, by trying every pair of places."""
-    places = (np.arange(PROFILE) + 0.5) / PROFILE
-    moves = np.linspace(-0.12, 0.12, 25)
-    starts, ends = (grid.reshape(-1, 1) for grid in np.meshgrid(moves, 1 + moves))
-    tried = np.interp(starts + places * (ends - starts), places, one)
-    # Slopes, because cropping the other axis changes a profile's level.
-    slopes, wanted = np.diff(tried), np.diff(other)
-    scores = slopes @ wanted / (np.linalg.norm(slopes, axis=1) + 1e-3)
-    best = scores.argmax()
-    return float(starts[best, 0]), float(ends[best, 0])

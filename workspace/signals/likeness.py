@@ -4,6 +4,7 @@ Resizing and compression leave small errors along every edge. Another digit, bar
 place. So the worst tile of the difference is held to a limit that grows with the error of a typical edge.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,25 +12,24 @@ import numpy as np
 from PIL import Image, ImageChops, ImageOps
 
 from workspace.signals.alignment import (
+    INSIDE,
     WHOLE,
     Frame,
     Levels,
     Size,
+    Start,
     aligned,
-    difference_map,
     evenly_sharp_difference,
     overlaid,
-    rough_frame,
+    rough_starts,
+    sized,
 )
 
 # Pictures are compared with each of these as their longer side, so that most that differ cost only the first.
 SIDES = (64, 256, 1600)
 ALIGNED_UP_TO = 384
-SKETCH_SIDE = 128
-UNCROPPED = 0.005
 TILE = 8
 BLUR = 1.0
-INSIDE = np.s_[2:-2, 2:-2]
 # The rest are in levels of 255.
 EDGE = 24
 GREY = 6
@@ -44,7 +44,7 @@ class Limit(NamedTuple):
     on_average: float
 
 
-SHADE_LIMIT = Limit(6, 36, 10)
+SHADE_LIMIT = Limit(6, 36, 12)
 COLOUR_LIMIT = Limit(12, 36, 14)
 
 
@@ -90,23 +90,21 @@ class Pixels:
     @cached_property
     def is_drawing(self) -> bool:
         """Whether a few flat shades fill most of it, as in a chart, a page or a screen."""
-        counts = sorted(self.shades(96).histogram())
+        # Sampled and not averaged, which would blend the lines of a dense table into its ground.
+        counts = sorted(self.grey.resize((127, 127), Image.Resampling.NEAREST).histogram())
         return sum(counts[-6:]) > 0.6 * sum(counts)
 
     @cached_property
-    def is_nearly_symmetric(self) -> bool:
+    def may_be_mirrored(self) -> bool:
+        """Not a nearly symmetric drawing: three o'clock is the mirror image of nine, and no copy of it."""
         levels = np.asarray(self.shades(96), np.int16)
-        return bool(np.mean(np.abs(levels - levels[:, ::-1]) > 8) < 0.08)
+        return not self.is_drawing or bool(np.mean(np.abs(levels - levels[:, ::-1]) > 8) >= 0.08)
 
 
-def sketch(model: Pixels, picture: Pixels) -> Levels:
-    """How a picture differs from a look-alike. Copies have nearly one sketch, cropped or mirrored."""
-    one = model.shades(256)
-    sketches = []
-    for other in (picture.shades(256), ImageOps.mirror(picture.shades(256))):
-        frame = aligned(one, other, rough_frame(one, other), (SKETCH_SIDE, SKETCH_SIDE), BLUR) or WHOLE
-        sketches.append(difference_map(one, other, frame if frame.cropped > UNCROPPED else WHOLE, SKETCH_SIDE))
-    return min(sketches, key=lambda difference: np.abs(difference).sum()).ravel()
+def crop_starts(original: Pixels, copy: Pixels) -> Iterator[Start]:
+    """About where the copy may lie on the original, if either is a crop."""
+    scale = copy.image.width / original.image.width, copy.image.height / original.image.height
+    return rough_starts(original.shades(96), copy.shades(96), scale)
 
 
 def likeness(original: Pixels, copy: Pixels) -> Likeness | None:
@@ -115,8 +113,7 @@ def likeness(original: Pixels, copy: Pixels) -> Likeness | None:
         return Likeness()
     if found := _unmirrored(original, copy):
         return found
-    # Three o'clock is the mirror image of nine, and no copy of it.
-    if original.is_drawing and original.is_nearly_symmetric:
+    if not original.may_be_mirrored:
         return None
     found = _unmirrored(original.mirror, copy)
     return found and found._replace(mirrored=True)
@@ -127,29 +124,30 @@ def _unmirrored(original: Pixels, copy: Pixels) -> Likeness | None:
     is_one_canvas = original.is_drawing and original.image.size == copy.image.size
     if is_one_canvas and _peak(ImageChops.difference(original.grey, copy.grey), 3) > PLAINLY_DIFFERENT:
         return None
-    found = _overlaid_likeness(original, copy, may_be_cropped=False)
+    found = _overlaid_likeness(original, copy, None)
     if found or is_one_canvas:
         return found
-    return _overlaid_likeness(original, copy, may_be_cropped=True)
+    cropped = (_overlaid_likeness(original, copy, start) for start in crop_starts(original, copy))
+    return next(filter(None, cropped), None)
 
 
-def _overlaid_likeness(original: Pixels, copy: Pixels, may_be_cropped: bool) -> Likeness | None:
-    frame: Frame | None = rough_frame(original.shades(96), copy.shades(96)) if may_be_cropped else WHOLE
+def _overlaid_likeness(original: Pixels, copy: Pixels, crop: Start | None) -> Likeness | None:
+    frame: Frame | None = crop.frame if crop else WHOLE
     smaller = min(original.image.size, copy.image.size, key=max)
     is_relit = False
     for side in sorted({min(side, max(smaller)) for side in SIDES}):
         first, second = original.shades(side), copy.shades(side)
-        if frame and may_be_cropped:
-            frame = aligned(first, second, frame, _size(smaller, min(side, ALIGNED_UP_TO)), BLUR)
+        if frame and crop:
+            frame = aligned(first, second, crop._replace(frame=frame), sized(smaller, min(side, ALIGNED_UP_TO)), BLUR)
         if frame is None:
             return None
-        one, other = overlaid(first, second, frame, _size(smaller, side), BLUR)
+        one, other = overlaid(first, second, frame, sized(smaller, side), BLUR)
         if not _agree(one, other, SHADE_LIMIT):
             if original.is_drawing or not _agree(one, _lit_like(one, other), SHADE_LIMIT):
                 return None
             is_relit = True
     assert frame is not None
-    if _have_same_colours(original, copy, frame, _size(smaller, min(256, max(smaller) // 3))):
+    if _have_same_colours(original, copy, frame, sized(smaller, min(256, max(smaller) // 3))):
         return Likeness(recoloured=is_relit or original.is_grey != copy.is_grey)
     return Likeness(recoloured=True) if original.is_grey != copy.is_grey else None
 
@@ -162,16 +160,21 @@ def _have_same_colours(original: Pixels, copy: Pixels, frame: Frame, size: Size)
 def _agree(one: Levels, other: Levels, limit: Limit) -> bool:
     # At the rim of a crop, only one of the two was resampled with what lies beyond it.
     difference = evenly_sharp_difference(one, other)[INSIDE]
-    errors = _tile_peaks(np.abs(difference))
+    errors = tile_peaks(np.abs(difference))
     worst = errors.max()
     if not limit.least < worst <= limit.most:
         return worst <= limit.least
     # The errors along an edge cancel out. Those of another shade do not.
     if _peak(Image.fromarray(difference), TILE) > limit.on_average:
         return False
-    at_edges = errors[_tile_peaks(one[INSIDE]) + _tile_peaks(-one[INSIDE]) > EDGE]
+    return worst <= tolerance(errors, one[INSIDE], limit)
+
+
+def tolerance(errors: Levels, levels: Levels, limit: Limit) -> float:
+    """How far a tile may differ, given how far those with an edge do."""
+    at_edges = errors[tile_peaks(levels) + tile_peaks(-levels) > EDGE]
     typical, high = np.quantile(at_edges if len(at_edges) else errors, [0.5, 0.95])
-    return worst <= limit.least + min(5 * typical, 1.4 * high)
+    return min(limit.least + min(5 * typical, 1.4 * high), limit.most)
 
 
 def _peak(difference: Image.Image, side: int) -> float:
@@ -179,7 +182,7 @@ def _peak(difference: Image.Image, side: int) -> float:
     return np.abs(np.asarray(difference.reduce(side))).max()
 
 
-def _tile_peaks(levels: Levels) -> Levels:
+def tile_peaks(levels: Levels) -> Levels:
     rows = np.maximum.reduceat(levels, np.arange(0, levels.shape[0], TILE), axis=0)
     return np.maximum.reduceat(rows, np.arange(0, levels.shape[1], TILE), axis=1)
 
@@ -188,10 +191,5 @@ def _lit_like(model: Levels, levels: Levels) -> Levels:
     return (levels - levels.mean()) * (model.std() / (levels.std() + 1e-3)) + model.mean()
 
 
-def _size(shape: Size, side: int) -> Size:
-    """The same shape with this longer side."""
-    return max(TILE, round(shape[0] * side / max(shape))), max(TILE, round(shape[1] * side / max(shape)))
-
-
 def _fitted(image: Image.Image, side: int) -> Image.Image:
-    return image if max(image.size) <= side else image.resize(_size(image.size, side), Image.Resampling.BILINEAR)
+    return image if max(image.size) <= side else image.resize(sized(image.size, side), Image.Resampling.BILINEAR)

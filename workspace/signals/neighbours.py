@@ -12,11 +12,11 @@ LEAF = 256
 TREES = 12
 
 
-def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | None = None) -> Indices:
+def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | None = None, run: int = 1) -> Indices:
     """Rows of (probe, target) whose cosine is at least `floor`: each probe's best match in a random-projection forest.
 
-    With `owners`, a probe never matches the target that it was made from. The cost grows as n log n, however
-    many of the vectors are equal.
+    With `owners`, a probe never matches the target, or the `run` of targets, that was made from the same thing.
+    The cost grows as n log n, however many of the vectors are equal.
     """
     best = np.full(len(probes), floor, np.float32)
     match = np.full(len(probes), -1)
@@ -24,7 +24,7 @@ def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | N
         for asking in (leaf[start : start + 4096] for start in range(0, len(leaf), 4096)):
             cosines = probes[asking] @ targets[held].T
             if owners is not None:
-                cosines[owners[asking, None] == held] = -1
+                cosines[owners[asking, None] == held // run] = -1
             column = cosines.argmax(axis=1)
             cosine = cosines[np.arange(len(asking)), column]
             better = cosine >= best[asking]

@@ -1,9 +1,9 @@
 """Which of a home's pictures are copies of which: thumbnails propose, and the pictures themselves confirm."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import chain
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,15 +12,15 @@ from workspace.enrich.images import decoded
 from workspace.home.images import Images
 from workspace.model.basics import batched
 from workspace.signals import copies
-from workspace.signals.likeness import SIDES, Likeness, Pixels, likeness, sketch
-from workspace.signals.neighbours import Indices, Vectors, shortlists
+from workspace.signals.alignment import Size
+from workspace.signals.likeness import SIDES, Likeness, Pixels, likeness
+from workspace.signals.neighbours import Indices
+from workspace.signals.sketches import SAMPLE, Sketcher, closest
 
 BLANK_CONTRAST = 4  # grey levels between the lightest and darkest part of the fingerprint
 PICTURES_AT_ONCE = 8192
-# However many look-alikes a picture has, it is compared in full with the first and with this many more.
-TRIES = 2
-SHORTLIST = 8
-SKETCH_DIMENSIONS = 128
+# However many look-alikes a picture has, it is compared in full with this many, and with its thumbnail's match.
+TRIES = 3
 
 
 class Copy(NamedTuple):
@@ -42,6 +42,8 @@ class Gallery:
     def __init__(self, images: Images) -> None:
         self._images = images
         self._pixels = lru_cache(4)(lambda sha: Pixels(decoded(images.path(sha), max(SIDES))))
+        self._likeness = lru_cache(1024)(lambda original, sha: likeness(self._pixels(original), self._pixels(sha)))
+        self._is_drawing = cache(lambda sha: self._pixels(sha).is_drawing)
 
     def fingerprints(self, shas: Sequence[str]) -> tuple[list[str], copies.Fingerprints]:
         """Of the given images, those that have detail to compare, and their fingerprints."""
@@ -67,10 +69,14 @@ class Gallery:
         facts = self._images.facts(look_alikes)
         # A small picture can pass for two that differ, so the largest are the originals.
         first, *rest = sorted(look_alikes, key=lambda sha: -facts[sha].width * facts[sha].height)
-        found = {sha: copy for sha in rest if (copy := self._copy_of([first], sha))}
-        rest = [sha for sha in rest if sha not in found]
-        for sha, closest in zip(rest, self._closest(first, rest, rest, np.arange(len(rest))), strict=True):
-            if copy := self._copy_of([other for other in closest if other not in found], sha):
+        found = self._copies_of_first(first, rest)
+        rest = [first, *(sha for sha in rest if sha not in found)]
+        likeliest, wholes = self._closest(first, rest, rest, np.arange(len(rest))), self._wholes(rest)
+        for sha, closest_first in zip(rest, likeliest, strict=True):
+            tried = [other for other in closest_first if other not in found][:TRIES]
+            if sha in wholes and wholes[sha] not in found:
+                tried.append(wholes[sha])
+            if copy := self._copy_of(tried, sha):
                 found[sha] = copy
         return found
 
@@ -80,39 +86,70 @@ class Gallery:
         if not known:
             return {}
         found = {sha: Taken(sha, 1.0, True) for sha in set(known).intersection(ours)}
+        suspects = {}
         for some in batched((sha for sha in ours if sha not in found), PICTURES_AT_ONCE):
             shas, fingerprints = self.fingerprints(some)
             for match in sorted(copies.copies_of(originals, fingerprints, threshold)):
-                original, sha = known[match.first], shas[match.second]
-                found[sha] = Taken(original, match.similarity, bool(self._copy_of([original], sha)))
-        doubtful = {sha: taken.original for sha, taken in found.items() if not taken.is_copy}
-        for sha, copy in self._copies_of_look_alikes(doubtful, known, threshold):
-            found[sha] = Taken(copy.original, found[sha].similarity, True)
-        # Drawings that differ in a detail are as a rule just drawn from one template.
-        drawings = {original for original in set(doubtful.values()) if self._pixels(original).is_drawing}
-        return {sha: taken for sha, taken in found.items() if taken.is_copy or taken.original not in drawings}
+                suspects[shas[match.second]] = Taken(known[match.first], match.similarity, False)
+        matched = {sha: taken.original for sha, taken in suspects.items()}
+        confirmed = dict(self._copies_of_look_alikes(matched, known, threshold))
+        for sha, taken in suspects.items():
+            if sha in confirmed:
+                found[sha] = Taken(confirmed[sha].original, taken.similarity, True)
+            # Drawings that differ in a detail are as a rule just drawn from one template.
+            elif not self._is_drawing(taken.original):
+                found[sha] = taken
+        return found
+
+    def _copies_of_first(self, first: str, rest: list[str]) -> dict[str, Copy]:
+        """A family is often just copies of one picture, which need no ranking. This stops once that is not so."""
+        found: dict[str, Copy] = {}
+        # A shrunken drawing can pass for several of its look-alikes, so it waits to be tried against the closest.
+        plain = (sha for sha in rest if not self._is_drawing(first) or self._size(sha) == self._size(first))
+        for tried, sha in enumerate(plain):
+            if tried > TRIES + 2 * len(found):
+                break
+            if copy := self._copy_of([first], sha):
+                found[sha] = copy
+        return found
+
+    def _wholes(self, family: list[str]) -> dict[str, str]:
+        """For each picture, an earlier one that it may be cropped from.
+
+        A sketch does not show that, where a family is too varied for a crop to be placed on its model.
+        """
+        if len(family) <= TRIES + 1 or len(set(map(self._size, family))) == 1:
+            return {}
+        shas, fingerprints = self.fingerprints(family)
+        pairs = ((shas[crop], shas[whole]) for crop, whole in copies.likeliest_wholes(fingerprints).items())
+        return {crop: whole for crop, whole in pairs if self._size(crop) != self._size(whole)}
 
     def _copies_of_look_alikes(
         self, matched: dict[str, str], theirs: Sequence[str], threshold: float
     ) -> Iterator[tuple[str, Copy]]:
-        """A thumbnail can match the wrong one of their look-alikes, so the others are tried."""
+        """A thumbnail can match the wrong one of their look-alikes, so the closest are tried."""
         if not matched:
             return
         family, _ = self.similar(theirs, threshold)
         members, suspects = defaultdict(list), defaultdict(list)
-        for original, first in family.items():
-            members[first].append(original)
+        for original in theirs:
+            members[family.get(original, original)].append(original)
         for sha, original in matched.items():
             suspects[family.get(original, original)].append(sha)
         for first, ours in suspects.items():
-            closest = self._closest(first, members[first], ours, np.full(len(ours), len(members[first])))
-            for sha, originals in zip(ours, closest, strict=True):
-                if copy := self._copy_of([original for original in originals if original != matched[sha]], sha):
+            model = max(members[first], key=lambda sha: math.prod(self._size(sha)))
+            likeliest = self._closest(model, members[first], ours, np.full(len(ours), len(members[first])))
+            for sha, originals in zip(ours, likeliest, strict=True):
+                if copy := self._copy_of([*originals[:TRIES], matched[sha]], sha):
                     yield sha, copy
 
+    def _size(self, sha: str) -> Size:
+        facts = self._images.facts([sha])[sha]
+        return facts.width, facts.height
+
     def _copy_of(self, originals: list[str], sha: str) -> Copy | None:
-        for original in originals[:TRIES]:
-            if found := likeness(self._pixels(original), self._pixels(sha)):
+        for original in originals:
+            if found := self._likeness(original, sha):
                 return Copy(original, found)
         return None
 
@@ -120,13 +157,9 @@ class Gallery:
         """For each picture, the likeliest few of the originals whose index is under its `before`."""
         if before.max(initial=0) <= TRIES:
             return [originals[:count] for count in before]
-        sketched = partial(self._sketches, self._pixels(model))
-        # Look-alikes differ in few ways, so the first ones' sketches span most of what tells any apart.
-        sample = np.array(list(sketched(originals[:SKETCH_DIMENSIONS])))
-        basis = np.linalg.qr(sample.T).Q
-        targets = np.array([each @ basis for each in chain(sample, sketched(originals[SKETCH_DIMENSIONS:]))])
-        probes = targets if pictures is originals else np.array([each @ basis for each in sketched(pictures)])
-        return [[originals[index] for index in closest] for closest in shortlists(probes, targets, SHORTLIST, before)]
-
-    def _sketches(self, model: Pixels, shas: Sequence[str]) -> Iterator[Vectors]:
-        return (sketch(model, self._pixels(sha)) for sha in shas)
+        everyone = originals if pictures is originals else originals + pictures
+        sample = everyone[:: -(-len(everyone) // SAMPLE)]
+        sketcher = Sketcher(self._pixels(model), map(self._pixels, sample))
+        targets = sketcher.sketches(map(self._pixels, originals))
+        probes = targets if pictures is originals else sketcher.sketches(map(self._pixels, pictures))
+        return [[originals[index] for index in indices] for indices in closest(probes, targets, before)]
