@@ -193,7 +193,95 @@ def page(number: int) -> Image.Image:
     return image
 
 
-# The limits in workspace/signals/likeness.py were set on these. Each gives 100 different pictures, from 0 to 99.
-TUNED_ON: list[Template] = [bars, table, inbox, clock, disc, any_bars, ledger, page]
+def scatter(number: int) -> Image.Image:
+    image, pen = _canvas(500, 400)
+    pen.rectangle([50, 30, 470, 350], None, "black")
+    for step in range(6):
+        _write(pen, 44 + 84 * step, 366, 20 * step, 13)
+        _write(pen, 20, 350 - 64 * step, 5 * step, 13)
+    _, across, up = _digits(number)
+    points = [(70 + place * 131 % 380, 50 + place * 89 % 130) for place in range(25)]
+    for x, y in [*points, (100 + 30 * across, 330 - 14 * up)]:
+        pen.ellipse([x - 4, y - 4, x + 4, y + 4], "royalblue")
+    return image
+
+
+def calendar(number: int) -> Image.Image:
+    image, pen = _canvas(560, 460)
+    _write(pen, 220, 34, ("March", "May", "July", "August")[number // 25], 26)
+    for day in range(31):
+        left, top = 35 + 70 * ((day + 2) % 7), 75 + 70 * ((day + 2) // 7)
+        pen.rectangle([left, top, left + 70, top + 70], None, "silver")
+        _write(pen, left + 8, top + 16, day + 1, 16)
+        if day == number % 25:
+            pen.rounded_rectangle([left + 6, top + 42, left + 64, top + 60], 4, "seagreen")
+    return image
+
+
+def ticket(number: int) -> Image.Image:
+    image, pen = _canvas(720, 300, "aliceblue")
+    pen.rectangle([0, 0, 720, 56], "firebrick")
+    _write(pen, 80, 30, "BOARDING PASS", 24, "white")
+    fields = {"From": "Oslo", "To": "Lima", "Gate": "B7", "Seat": f"{number}C"}
+    for place, (name, value) in enumerate(fields.items()):
+        _write(pen, 80 + 150 * place, 96, name, 13, "grey")
+        _write(pen, 80 + 150 * place, 122, value, 20)
+    for stripe in range(70):
+        pen.rectangle([80 + 8 * stripe, 190, 81 + 8 * stripe + stripe * stripe % 5, 260], "black")
+    return image
+
+
+def board(number: int) -> Image.Image:
+    image, pen = _canvas(440, 440, "saddlebrown")
+    pieces = {3: "white", 6: "white", 58: "black", 61: "black", 8 + number // 2: ("white", "black")[number % 2]}
+    for square in range(64):
+        row, column = divmod(square, 8)
+        left, top = 28 + 48 * column, 28 + 48 * row
+        pen.rectangle([left, top, left + 47, top + 47], ("wheat", "peru")[(row + column) % 2])
+        if square in pieces:
+            pen.ellipse([left + 9, top + 9, left + 38, top + 38], pieces[square], "dimgrey")
+    return image
+
+
+def terminal(number: int) -> Image.Image:
+    image, pen = _canvas(800, 500, "#1e1e2e")
+    pen.rectangle([0, 0, 800, 28], "#45475a")
+    for line in range(16):
+        took = number if line == 6 else line * 29 % 90
+        _write(pen, 90, 66 + 25 * line, f"test_{WORDS[line]}_{WORDS[line + 16]} passed in {took} ms", 16, "#a6e3a1")
+    return image
+
+
+def flow_chart(number: int) -> Image.Image:
+    image, pen = _canvas(380, 520)
+    steps = ("Start", "Read the count", f"Is it over {number}?", "Print the count", "Stop")
+    for place, step in enumerate(steps):
+        top = 30 + 98 * place
+        pen.line([190, max(30, top - 42), 190, top], "black", 2)
+        pen.rounded_rectangle([90, top, 290, top + 56], 10, "lightyellow", "black", 2)
+        _write(pen, 110, top + 28, step, 17)
+    return image
+
+
+def any_lines(number: int) -> Image.Image:
+    """One style, with its own title and data each time."""
+    rng = random.Random(number)
+    image, pen = _canvas(600, 400)
+    pen.rectangle([60, 50, 570, 350], "#eaeaf2")
+    _write(pen, 200, 28, " ".join(rng.choices(WORDS, k=3)).title(), 17)
+    for step in range(6):
+        pen.line([60, 340 - 56 * step, 570, 340 - 56 * step], "white")
+        _write(pen, 28, 340 - 56 * step, 20 * step, 13)
+        _write(pen, 66 + 92 * step, 366, 2015 + step, 13)
+    for colour in ("steelblue", "chocolate"):
+        pen.line([(80 + 92 * step, rng.randrange(70, 330)) for step in range(6)], colour, 2)
+    return image
+
+
+# Each gives 100 different pictures, from 0 to 99. The search for copies and its limits were set on these.
+TUNED_ON: list[Template] = [
+    *(bars, table, inbox, clock, disc, line_chart, pie, receipt),
+    *(dark_phone, gauge, triangle, heat_map, counters, any_bars, ledger, page),
+]
 # These were drawn afterwards.
-HELD_OUT: list[Template] = [line_chart, pie, receipt, dark_phone, gauge, triangle, heat_map, counters]
+HELD_OUT: list[Template] = [scatter, calendar, ticket, board, terminal, flow_chart, any_lines]

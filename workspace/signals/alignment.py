@@ -126,7 +126,9 @@ def aligned(first: Image.Image, second: Image.Image, start: Start, size: Size, b
         one, other = overlaid(first, second, frame, size, blur)
         dy, dx = np.gradient((one + other) / 2)
         # How the difference changes with each of the four edges, with contrast and with brightness.
-        slopes = np.stack([dx * (1 - across), dy * (1 - down), dx * across, dy * down, one - one.mean(), np.ones_like(one)])
+        slopes = np.stack(
+            [dx * (1 - across), dy * (1 - down), dx * across, dy * down, one - one.mean(), np.ones_like(one)]
+        )
         flat, error = slopes[:, *INSIDE].reshape(6, -1), (other - one)[INSIDE].ravel()
         # Where the two show different things, as a taller bar, must not pull the rest out of line.
         weighted = flat / (1 + np.square((error - lighting @ flat[4:]) / OUTLIER))

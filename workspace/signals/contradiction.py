@@ -48,7 +48,7 @@ SIGNAL = Signal(
     "contradiction",
     "the source prefers both sides of one pair",
     of_dataset=_find,
-    version=2,
+    version=3,
     needs=("summaries", "near copies"),
     settled_by="an answer",
 )
@@ -56,6 +56,7 @@ POSSIBLE = Signal(
     "possible-contradiction",
     "the source prefers the other side for a similar picture",
     of_dataset=_find_possible,
+    version=2,
     needs=("summaries", "near copies"),
     default_action="flag",
     settled_by="an answer",

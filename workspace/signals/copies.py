@@ -7,6 +7,7 @@ its thumbnail, so drawings that are left over get a closer search. Charts from o
 `originals` confirms what is found here.
 """
 
+import math
 from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
@@ -25,7 +26,7 @@ CANDIDATE_COSINE = 0.85
 ALIGNMENT_STEPS = 5
 BLOCK = 1024
 GROUND = 24  # half of a drawing's thumbnail is within this many grey levels
-DRAWING_COSINE = 0.7
+DRAWING_COSINE = 0.8
 DRAWING_SEARCH = Search(moves=13, blur=0.8, strong=1)
 # Lines finer than a thumbnail's pixels take about this from the correlation of a true crop.
 FINE_LINES = 0.1
@@ -54,19 +55,20 @@ class Match(NamedTuple):
     first: int
     second: int
     similarity: float
+    is_rough: bool = False  # found only by the search for drawings
 
 
 def copies_of(originals: Fingerprints, pictures: Fingerprints, threshold: float) -> list[Match]:
     """For each of `pictures` that is a copy of an original, a match from the original's index to its own."""
     # Either can be the crop, so search both ways.
-    matches = [Match(original, own, score) for own, original, score in _search(pictures, originals, threshold)]
+    matches = [Match(original, own, score) for own, original, score, _ in _search(pictures, originals, threshold)]
     # An original finds only its nearest copies, so repeat without those until it finds no more.
     rest = np.setdiff1d(np.arange(len(pictures)), [match.second for match in matches])
     while more := _search(originals, pictures[rest], threshold):
-        matches += [Match(original, int(rest[own]), score) for original, own, score in more]
+        matches += [Match(original, int(rest[own]), score) for original, own, score, _ in more]
         rest = np.setdiff1d(rest, [match.second for match in matches])
     more = _search_drawings(pictures[rest], originals, threshold)
-    matches += [Match(original, int(rest[own]), score) for own, original, score in more]
+    matches += [Match(original, int(rest[own]), score, is_rough=True) for own, original, score, _ in more]
     return list({match.second: match for match in sorted(matches, key=attrgetter("similarity"))}.values())
 
 
@@ -89,14 +91,14 @@ def group_copies(fingerprints: Fingerprints, threshold: float) -> tuple[Indices,
 def likeliest_wholes(fingerprints: Fingerprints) -> dict[int, int]:
     """For each picture that may be a crop of an earlier one, the likeliest."""
     matches = sorted(_search(fingerprints, None, 0), key=attrgetter("similarity"))
-    return {crop: whole for whole, crop, _ in matches if whole < crop}
+    return {crop: whole for whole, crop, *_ in matches if whole < crop}
 
 
 def _search_drawings(pictures: Fingerprints, others: Fingerprints | None, threshold: float) -> list[Match]:
     """Look for each drawing of `pictures` among `others`, or among the rest of `pictures`."""
-    targets = pictures if others is None else others
-    own, theirs = _drawings(pictures), _drawings(targets)
-    if not len(own) or not len(theirs):
+    own = _drawings(pictures)
+    targets, theirs = (pictures, own) if others is None else (others, _drawings(others))
+    if not len(own) or len(theirs) < (2 if others is None else 1):
         return []
     pairs = _as_crops(pictures[own], None if others is None else others[theirs])
     if others is not None:
@@ -113,7 +115,8 @@ def _search_drawings(pictures: Fingerprints, others: Fingerprints | None, thresh
 
 def _drawings(fingerprints: Fingerprints) -> Indices:
     """Those that are mostly a plain ground."""
-    levels = np.sort(fingerprints[:, ::3, ::3].reshape(len(fingerprints), 11 * 11), axis=1, kind="stable")
+    sampled = fingerprints[:, ::3, ::3]
+    levels = np.sort(sampled.reshape(-1, math.prod(sampled.shape[1:])), axis=1, kind="stable")
     half = levels.shape[1] // 2
     return np.flatnonzero((levels[:, half:] - levels[:, :-half]).min(axis=1) <= GROUND)
 
@@ -226,5 +229,3 @@ def _standard(fingerprints: Fingerprints) -> Vectors:
 
 def _unit(vectors: Vectors) -> Vectors:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6)
-
-

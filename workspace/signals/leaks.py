@@ -93,7 +93,7 @@ SIGNAL: Signal = Signal(
     "benchmark-leak",
     "it shows a benchmark's picture, or asks its prompt",
     of_dataset=lambda survey: _find(SIGNAL.name, survey),
-    version=2,
+    version=3,
     needs=("summaries", "benchmarks"),
     default_threshold=0.8,
 )
@@ -101,6 +101,7 @@ POSSIBLE: Signal = Signal(
     "possible-leak",
     "its photo is much like a benchmark's, and may be a retouched copy",
     of_dataset=lambda survey: _find(POSSIBLE.name, survey),
+    version=2,
     needs=("summaries", "benchmarks"),
     default_action="flag",
 )

@@ -33,6 +33,7 @@ BLUR = 1.0
 # The rest are in levels of 255.
 EDGE = 24
 GREY = 6
+SPREAD = 12  # where many edges differ by this much more than a typical one, a line has moved
 PLAINLY_DIFFERENT = 64  # over three pixels each way, which no compression does
 
 
@@ -174,6 +175,7 @@ def tolerance(errors: Levels, levels: Levels, limit: Limit) -> float:
     """How far a tile may differ, given how far those with an edge do."""
     at_edges = errors[tile_peaks(levels) + tile_peaks(-levels) > EDGE]
     typical, high = np.quantile(at_edges if len(at_edges) else errors, [0.5, 0.95])
+    high = min(high, typical + SPREAD)
     return min(limit.least + min(5 * typical, 1.4 * high), limit.most)
 
 

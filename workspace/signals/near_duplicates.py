@@ -34,7 +34,7 @@ SIGNAL = Signal(
     NEAR_COPY_CHECK,
     "another item has the same picture, prompt and answers",
     of_dataset=_find,
-    version=2,
+    version=3,
     needs=("summaries", "near copies"),
     default_threshold=NEAR_COPY_SIMILARITY,
 )

@@ -66,9 +66,8 @@ class Gallery:
 
     def copies_within(self, look_alikes: Sequence[str]) -> dict[str, Copy]:
         """Those that are copies. Each is confirmed against its original, so that no chain links two that differ."""
-        facts = self._images.facts(look_alikes)
         # A small picture can pass for two that differ, so the largest are the originals.
-        first, *rest = sorted(look_alikes, key=lambda sha: -facts[sha].width * facts[sha].height)
+        first, *rest = sorted(look_alikes, key=self._area, reverse=True)
         found = self._copies_of_first(first, rest)
         rest = [first, *(sha for sha in rest if sha not in found)]
         likeliest, wholes = self._closest(first, rest, rest, np.arange(len(rest))), self._wholes(rest)
@@ -86,19 +85,19 @@ class Gallery:
         if not known:
             return {}
         found = {sha: Taken(sha, 1.0, True) for sha in set(known).intersection(ours)}
-        suspects = {}
+        suspects: dict[str, copies.Match] = {}
         for some in batched((sha for sha in ours if sha not in found), PICTURES_AT_ONCE):
             shas, fingerprints = self.fingerprints(some)
-            for match in sorted(copies.copies_of(originals, fingerprints, threshold)):
-                suspects[shas[match.second]] = Taken(known[match.first], match.similarity, False)
-        matched = {sha: taken.original for sha, taken in suspects.items()}
+            matches = sorted(copies.copies_of(originals, fingerprints, threshold))
+            suspects |= {shas[match.second]: match for match in matches}
+        matched = {sha: known[match.first] for sha, match in suspects.items()}
         confirmed = dict(self._copies_of_look_alikes(matched, known, threshold))
-        for sha, taken in suspects.items():
+        for sha, match in suspects.items():
             if sha in confirmed:
-                found[sha] = Taken(confirmed[sha].original, taken.similarity, True)
+                found[sha] = Taken(confirmed[sha].original, match.similarity, True)
             # Drawings that differ in a detail are as a rule just drawn from one template.
-            elif not self._is_drawing(taken.original):
-                found[sha] = taken
+            elif not match.is_rough and not self._is_drawing(matched[sha]):
+                found[sha] = Taken(matched[sha], match.similarity, False)
         return found
 
     def _copies_of_first(self, first: str, rest: list[str]) -> dict[str, Copy]:
@@ -137,7 +136,7 @@ class Gallery:
         for sha, original in matched.items():
             suspects[family.get(original, original)].append(sha)
         for first, ours in suspects.items():
-            model = max(members[first], key=lambda sha: math.prod(self._size(sha)))
+            model = max(members[first], key=self._area)
             likeliest = self._closest(model, members[first], ours, np.full(len(ours), len(members[first])))
             for sha, originals in zip(ours, likeliest, strict=True):
                 if copy := self._copy_of([*originals[:TRIES], matched[sha]], sha):
@@ -146,6 +145,9 @@ class Gallery:
     def _size(self, sha: str) -> Size:
         facts = self._images.facts([sha])[sha]
         return facts.width, facts.height
+
+    def _area(self, sha: str) -> int:
+        return math.prod(self._size(sha))
 
     def _copy_of(self, originals: list[str], sha: str) -> Copy | None:
         for original in originals:

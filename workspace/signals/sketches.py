@@ -30,7 +30,7 @@ DIMENSIONS = 1021  # prime, so that no column of pixels folds onto one place
 SHORTLIST = 8
 SAME_PLACE = 0.002  # as a share of the side
 ALIGNED_AT = 256
-IN_PLACE = 0.3
+IN_PLACE = 0.3  # a picture whose misfit is less than this is no crop
 
 
 class Sketch(NamedTuple):
@@ -64,7 +64,7 @@ class Sketcher:
         """The ways in which it may lie on the model. Another shape or line can look like a crop, so each is kept."""
         model = self._model
         turns = [picture, picture.mirror] if model.may_be_mirrored else [picture]
-        misfit, whole = min(((self._misfit(turn, WHOLE), turn) for turn in turns), key=itemgetter(0))
+        misfit, whole = min(((self._misfit(turn), turn) for turn in turns), key=itemgetter(0))
         placings = [(whole, WHOLE)]
         if misfit < IN_PLACE or (model.is_drawing and picture.image.size == model.image.size):
             return placings
@@ -79,9 +79,9 @@ class Sketcher:
         side = min(ALIGNED_AT, self._side)
         return aligned(self._model.shades(side), picture.shades(side), start, sized(self._size, side), 1)
 
-    def _misfit(self, picture: Pixels, frame: Frame) -> float:
+    def _misfit(self, picture: Pixels) -> float:
         """The difference from the model, over the difference that moving the model by a hundredth would make."""
-        model, difference = difference_map(self._model.shades(96), picture.shades(96), frame, (96, 96), 1)
+        model, difference = difference_map(self._model.shades(96), picture.shades(96), WHOLE, (96, 96), 1)
         return np.abs(difference).mean() / (np.abs(np.gradient(model)).mean() + 1e-3)
 
     def _difference(self, picture: Pixels, frame: Frame) -> tuple[Levels, Levels]:
