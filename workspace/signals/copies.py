@@ -26,7 +26,7 @@ CANDIDATE_COSINE = 0.85
 ALIGNMENT_STEPS = 5
 BLOCK = 1024
 GROUND = 24  # half of a drawing's thumbnail is within this many grey levels
-DRAWING_COSINE = 0.8
+DRAWING_COSINE = 0.7
 DRAWING_SEARCH = Search(moves=13, blur=0.8, strong=1)
 # Lines finer than a thumbnail's pixels take about this from the correlation of a true crop.
 FINE_LINES = 0.1
