@@ -66,15 +66,16 @@ class Gallery:
 
     def copies_within(self, look_alikes: Sequence[str]) -> dict[str, Copy]:
         """Those that are copies. Each is confirmed against its original, so that no chain links two that differ."""
+        sizes = self._sizes(look_alikes)
         # A small picture can pass for two that differ, so the largest are the originals.
-        first, *rest = sorted(look_alikes, key=self._area, reverse=True)
-        found = self._copies_of_first(first, rest)
+        first, *rest = _largest_first(sizes)
+        # A shrunken drawing can pass for several of its look-alikes, so it waits to be tried against the closest.
+        plain = [sha for sha in rest if sizes[sha] == sizes[first] or not self._is_drawing(first)]
+        found = self._copies_of_first(first, plain)
         rest = [first, *(sha for sha in rest if sha not in found)]
         likeliest, wholes = self._closest(first, rest, rest, np.arange(len(rest))), self._wholes(rest)
         for sha, closest_first in zip(rest, likeliest, strict=True):
-            tried = [other for other in closest_first if other not in found][:TRIES]
-            if sha in wholes and wholes[sha] not in found:
-                tried.append(wholes[sha])
+            tried = _originals(closest_first, found)[:TRIES] + _originals(wholes.get(sha, []), found)
             if copy := self._copy_of(tried, sha):
                 found[sha] = copy
         return found
@@ -103,25 +104,26 @@ class Gallery:
     def _copies_of_first(self, first: str, rest: list[str]) -> dict[str, Copy]:
         """A family is often just copies of one picture, which need no ranking. This stops once that is not so."""
         found: dict[str, Copy] = {}
-        # A shrunken drawing can pass for several of its look-alikes, so it waits to be tried against the closest.
-        plain = (sha for sha in rest if not self._is_drawing(first) or self._size(sha) == self._size(first))
-        for tried, sha in enumerate(plain):
+        for tried, sha in enumerate(rest):
             if tried > TRIES + 2 * len(found):
                 break
             if copy := self._copy_of([first], sha):
                 found[sha] = copy
         return found
 
-    def _wholes(self, family: list[str]) -> dict[str, str]:
+    def _wholes(self, family: list[str]) -> dict[str, list[str]]:
         """For each picture, an earlier one that it may be cropped from.
 
         A sketch does not show that, where a family is too varied for a crop to be placed on its model.
         """
-        if len(family) <= TRIES + 1 or len(set(map(self._size, family))) == 1:
+        if len(family) <= TRIES + 1:
+            return {}
+        sizes = self._sizes(family)
+        if len(set(sizes.values())) == 1:
             return {}
         shas, fingerprints = self.fingerprints(family)
         pairs = ((shas[crop], shas[whole]) for crop, whole in copies.likeliest_wholes(fingerprints).items())
-        return {crop: whole for crop, whole in pairs if self._size(crop) != self._size(whole)}
+        return {crop: [whole] for crop, whole in pairs if sizes[crop] != sizes[whole]}
 
     def _copies_of_look_alikes(
         self, matched: dict[str, str], theirs: Sequence[str], threshold: float
@@ -136,18 +138,15 @@ class Gallery:
         for sha, original in matched.items():
             suspects[family.get(original, original)].append(sha)
         for first, ours in suspects.items():
-            model = max(members[first], key=self._area)
+            model = _largest_first(self._sizes(members[first]))[0]
             likeliest = self._closest(model, members[first], ours, np.full(len(ours), len(members[first])))
             for sha, originals in zip(ours, likeliest, strict=True):
                 if copy := self._copy_of([*originals[:TRIES], matched[sha]], sha):
                     yield sha, copy
 
-    def _size(self, sha: str) -> Size:
-        facts = self._images.facts([sha])[sha]
-        return facts.width, facts.height
-
-    def _area(self, sha: str) -> int:
-        return math.prod(self._size(sha))
+    def _sizes(self, shas: Sequence[str]) -> dict[str, Size]:
+        facts = self._images.facts(shas)
+        return {sha: (facts[sha].width, facts[sha].height) for sha in shas}
 
     def _copy_of(self, originals: list[str], sha: str) -> Copy | None:
         for original in originals:
@@ -165,3 +164,12 @@ class Gallery:
         targets = sketcher.sketches(map(self._pixels, originals))
         probes = targets if pictures is originals else sketcher.sketches(map(self._pixels, pictures))
         return [[originals[index] for index in indices] for indices in closest(probes, targets, before)]
+
+
+def _largest_first(sizes: dict[str, Size]) -> list[str]:
+    return sorted(sizes, key=lambda sha: -math.prod(sizes[sha]))
+
+
+def _originals(pictures: list[str], found: dict[str, Copy]) -> list[str]:
+    """With each copy's original in its place, since a picture's other copies can be closer than that is."""
+    return list(dict.fromkeys(found[sha].original if sha in found else sha for sha in pictures))

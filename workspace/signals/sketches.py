@@ -26,7 +26,8 @@ BLUR = 0.6
 SHRUNK = 0.7  # of the model's area
 COLOUR_SIDE = 48
 COLOUR_NOISE = 16
-DIMENSIONS = 1021  # prime, so that no column of pixels folds onto one place
+# Primes, so that no column of pixels folds onto one place.
+SHADE_DIMENSIONS, COLOUR_DIMENSIONS = 1021, 127
 SHORTLIST = 8
 SAME_PLACE = 0.002  # as a share of the side
 ALIGNED_AT = 256
@@ -98,7 +99,7 @@ class Sketcher:
     def _shades(self, picture: Pixels, frame: Frame) -> Vectors:
         difference, differing = self._difference(picture, frame)
         weights = np.maximum(self._weights, differing).repeat(TILE, axis=0).repeat(TILE, axis=1)
-        return self._folded(difference * weights[: len(difference), : difference.shape[1]])
+        return self._folded(difference * weights[: len(difference), : difference.shape[1]], SHADE_DIMENSIONS)
 
     def _colours(self, picture: Pixels, frame: Frame) -> Vectors | None:
         if picture.is_grey:
@@ -107,12 +108,12 @@ class Sketcher:
         size = (COLOUR_SIDE, COLOUR_SIDE)
         difference = np.array([difference_map(*pair, frame, size, 0)[1] for pair in planes])
         # Compression smears colours by a few levels.
-        return self._folded(np.where(np.abs(difference) > COLOUR_NOISE, difference, 0))
+        return self._folded(np.where(np.abs(difference) > COLOUR_NOISE, difference, 0), COLOUR_DIMENSIONS)
 
-    def _folded(self, difference: Levels) -> Vectors:
+    def _folded(self, difference: Levels, dimensions: int) -> Vectors:
         """A random projection (the count sketch), which keeps distances."""
         signed = difference.ravel() * self._signs[: difference.size]
-        return np.pad(signed, (0, -len(signed) % DIMENSIONS)).reshape(-1, DIMENSIONS).sum(axis=0)
+        return np.pad(signed, (0, -len(signed) % dimensions)).reshape(-1, dimensions).sum(axis=0)
 
 
 def _widened(weights: Levels) -> Levels:
