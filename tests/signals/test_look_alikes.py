@@ -4,16 +4,18 @@ import io
 import json
 import random
 
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
 from harness import drawings
 from harness.inputs import encoded, mix_row, scene
-from tests.signals.test_checks import CHANGES, found, push_mix
+from tests.signals.test_checks import CHANGES, fingerprints, found, push_mix
 from tests.support import exported, own_settings, reasons, write_csv
 from workspace import api
-from workspace.signals import originals
+from workspace.signals import copies, originals
 from workspace.signals.likeness import Pixels, likeness
+from workspace.signals.sketches import Sketcher, closest
 
 
 def row(picture, chosen="Yes.", rejected="No.", prompt="Is it so?"):
@@ -67,6 +69,58 @@ def test_a_copy_is_found_among_its_look_alikes():
     assert found("train") == {(number, "benchmark-leak") for number in range(5)}
 
 
+def cropped(picture):
+    """By 8% of its width and 7% of its height, unevenly."""
+    return picture.crop((picture.width // 50, picture.height // 20, picture.width * 0.94, picture.height * 0.98))
+
+
+@pytest.mark.parametrize("template", [drawings.table, drawings.inbox, drawings.line_chart, drawings.ledger])
+def test_a_cropped_drawing_is_proposed_either_way_and_confirmed(template):
+    whole, crop = template(42), cropped(template(42))
+    prints = fingerprints([whole, crop, ImageOps.mirror(crop), drawings.receipt(1), scene(0)])
+    assert copies.group_copies(prints, 0.8)[0].tolist() == [0, 0, 0, 3, 4]
+    assert sorted(match.second for match in copies.copies_of(prints[:1], prints[1:], 0.8)) == [0, 1]
+    assert len(copies.copies_of(prints[1:2], prints[:1], 0.8)) == 1
+    assert likeness(stored(whole), Pixels(crop)) == (False, False)
+    assert likeness(stored(template(43)), Pixels(crop)) is None
+
+
+@pytest.mark.parametrize("template", [drawings.receipt, drawings.table, drawings.line_chart])
+def test_a_digit_outweighs_compression_in_the_ranking(template):
+    pictures = [template(number) for number in range(30, 50)]
+    family = [stored(picture, kind=("PNG", "JPEG")[place % 2]) for place, picture in enumerate(pictures)]
+    changed = [stored(pictures[2], quality=40), stored(pictures[9].reduce(2)), Pixels(cropped(pictures[15]))]
+    sketcher = Sketcher(family[0], family[::2])
+    ranked = closest(sketcher.sketches(changed), sketcher.sketches(family), np.full(3, len(family)))
+    assert all(own in likeliest[: originals.TRIES] for own, likeliest in zip((2, 9, 15), ranked, strict=True))
+
+
+def test_many_copies_of_each_look_alike_leave_one_of_each():
+    pictures = [drawings.triangle(number) for number in (10, 27, 44)]
+    files = [encoded(picture, "PNG") for picture in pictures]
+    files += [encoded(picture, quality=quality) for picture in pictures for quality in range(50, 62)]
+    push_mix([mix_row(file, "Is it so?", "Yes.", "No.") for file in files])
+    assert found("mix") == {(number, "near-duplicate") for number in range(3, len(files))}
+
+
+def test_a_moved_line_shows_in_a_halved_chart():
+    assert likeness(stored(drawings.line_chart(82)), stored(drawings.line_chart(72).reduce(2))) is None
+
+
+def test_a_dense_table_is_a_drawing_and_its_look_alike_no_possible_leak():
+    push_benchmark([drawings.ledger(1)])
+    push_mix([row(drawings.ledger(2))])
+    assert found("mix") == set()
+
+
+@pytest.mark.parametrize("size", [(5, 4), (900, 6), (7, 500)])
+def test_look_alikes_of_any_shape_can_be_ranked(size):
+    sizes = [size, (size[0] - 1, size[1]), (size[0] * 2, size[1] * 2), (64, 64)]
+    family = [Pixels(scene(0).resize(each)) for each in sizes]
+    sketches = Sketcher(family[0], family).sketches(family)
+    assert [sorted(each) for each in closest(sketches, sketches, np.arange(4))][:2] == [[], [0]]
+
+
 def test_an_item_with_several_pictures_is_a_copy_only_if_each_is():
     pictures = {"photo": scene(0, 200), "small": scene(0, 200).reduce(2), "a": drawings.bars(1), "b": drawings.bars(2)}
     for name, picture in pictures.items():
@@ -89,7 +143,7 @@ def test_each_look_alike_is_compared_with_only_a_few(monkeypatch):
     compared = []
     monkeypatch.setattr(originals, "likeness", lambda *pair: compared.append(1) or likeness(*pair))
     push_mix([row(drawings.triangle(number)) for number in range(40)])
-    assert (found("mix"), 40 <= len(compared) <= 3 * 40) == (set(), True)
+    assert (found("mix"), 40 <= len(compared) <= (originals.TRIES + 1) * 40) == (set(), True)
 
 
 @pytest.mark.slow

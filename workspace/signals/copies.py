@@ -100,17 +100,23 @@ def _search_drawings(pictures: Fingerprints, others: Fingerprints | None, thresh
     targets, theirs = (pictures, own) if others is None else (others, _drawings(others))
     if not len(own) or len(theirs) < (2 if others is None else 1):
         return []
-    pairs = _as_crops(pictures[own], None if others is None else others[theirs])
-    if others is not None:
-        pairs = np.vstack([pairs, _as_wholes(pictures[own], others[theirs])])
-    matches = []
-    for start in range(0, len(pairs), BLOCK):
-        first, second, view = pairs[start : start + BLOCK].T
-        first, second = own[first], theirs[second]
-        turned = _turned(targets[second], np.array(DRAWING_VIEWS, np.float32)[view])
-        scores = np.minimum(best_crops(turned, pictures[first], DRAWING_SEARCH)[1] + FINE_LINES, 1)
-        matches += _matches(first, second, scores, threshold)
-    return matches
+    crop, whole, view = _as_crops(pictures[own], None if others is None else others[theirs]).T
+    scores = _edge_scores(targets, theirs[whole], pictures, own[crop], view)
+    matches = _matches(own[crop], theirs[whole], scores, threshold)
+    if others is None:
+        return matches
+    whole, crop, view = _as_wholes(pictures[own], others[theirs]).T
+    scores = _edge_scores(pictures, own[whole], others, theirs[crop], view)
+    return matches + _matches(own[whole], theirs[crop], scores, threshold)
+
+
+def _edge_scores(wholes: Fingerprints, whole: Indices, crops: Fingerprints, crop: Indices, view: Indices) -> Vectors:
+    """The similarity of each indexed crop to the part of its whole that fits it best."""
+    views, scores = np.array(DRAWING_VIEWS, np.float32), np.empty(len(view), np.float32)
+    for block in (slice(start, start + BLOCK) for start in range(0, len(view), BLOCK)):
+        turned = _turned(wholes[whole[block]], views[view[block]])
+        scores[block] = best_crops(turned, crops[crop[block]], DRAWING_SEARCH)[1]
+    return np.minimum(scores + FINE_LINES, 1)
 
 
 def _drawings(fingerprints: Fingerprints) -> Indices:
