@@ -7,7 +7,8 @@ BIN := .venv/bin
 .NOTPARALLEL:
 
 demo: .venv/installed
-	$(BIN)/python -m workspace.push --serve
+	$(BIN)/workspace demo
+	$(BIN)/workspace serve
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -9,18 +9,29 @@ from workspace.commands.backup import backup
 from workspace.commands.check import check
 from workspace.commands.compare import compare
 from workspace.commands.delete import delete
+from workspace.commands.demo import demo
+from workspace.commands.diff import diff
 from workspace.commands.export import export
 from workspace.commands.init import init
+from workspace.commands.override import override, undo_override
 from workspace.commands.push import push, push_sample
 from workspace.commands.report import report
 from workspace.commands.restore import restore
 from workspace.commands.review import review
-from workspace.commands.serve import serve
-from workspace.commands.status import status
+from workspace.commands.status import next_steps, status
 from workspace.commands.suggest import suggest
 from workspace.commands.table import table
-from workspace.commands.team import add_users, assign, disable_users, list_users, reset_users
+from workspace.commands.team import (
+    add_users,
+    assign,
+    disable_users,
+    exclude_users,
+    include_users,
+    list_users,
+    reset_users,
+)
 from workspace.errors import InputError, WorkspaceError
+from workspace.serving.serve import serve
 
 __all__ = [
     "InputError",
@@ -33,10 +44,16 @@ __all__ = [
     "check",
     "compare",
     "delete",
+    "demo",
+    "diff",
     "disable_users",
+    "exclude_users",
     "export",
+    "include_users",
     "init",
     "list_users",
+    "next_steps",
+    "override",
     "push",
     "push_sample",
     "report",
@@ -47,4 +64,5 @@ __all__ = [
     "status",
     "suggest",
     "table",
+    "undo_override",
 ]

@@ -1,15 +1,18 @@
 """Commands that show a home's data and take it out."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from workspace.cli.console import listed, progress, say, say_json, say_next, say_table, where_option
 from workspace.cli.pushing import TASKS
-from workspace.errors import counted
+from workspace.errors import WorkspaceError, counted
 
 if TYPE_CHECKING:
+    from workspace.commands.diff import Group
     from workspace.commands.export import ExportResult
+    from workspace.commands.status import NextSteps, Status
 
 
 @click.command()
@@ -87,6 +90,55 @@ def _say_quality(result: "ExportResult") -> None:
 
 
 @click.command()
+@click.argument("before", metavar="EXPORT")
+@click.argument("after", metavar="EXPORT")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with the id of every row that differs.")
+def diff(before: str, after: str, as_json: bool) -> None:
+    """Show the rows that a second export adds, removes and changes, and why.
+
+    \b
+    Examples:
+      workspace diff cleaned-monday cleaned-friday
+      workspace diff cleaned dpo --json
+    """
+    from workspace import api
+
+    result = api.diff(before, after, progress=progress)
+    if as_json:
+        say_json(result)
+        return
+    rows = result.rows
+    counts = ", ".join(f"{rows[name]:,} {name}" for name in ("added", "removed", "changed", "unchanged"))
+    say(f"From {counted(rows['before'], 'row')} to {rows['after']:,}: {counts}.")
+    _say_groups("Added, by why the first export lacks them:", result.added)
+    _say_groups("Removed, by why the second export lacks them:", result.removed)
+    _say_groups("Changed:", result.changed)
+    if result.inputs:
+        say("\nOptions and inputs that differ:")
+    for one in result.inputs:
+        say(f"  {one.name}: {_in_words(one.before)} → {_in_words(one.after)}")
+    for note in result.notes:
+        say(f"Note: {note}")
+
+
+def _say_groups(title: str, groups: "dict[str, Group]") -> None:
+    if groups:
+        say(f"\n{title}")
+    for reason, group in groups.items():
+        say(f"  {group.rows:,} {reason}")
+        for example in group.examples:
+            say(f"    {example.item_id}  {example.prompt}")
+            if example.detail:
+                say(f"      {' '.join(example.detail.split())}")
+
+
+def _in_words(value: object) -> str:
+    if value is None:
+        return "none"
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+@click.command()
 @click.argument("name", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON: an object for NAME, or a list without it.")
 def status(name: str | None, as_json: bool) -> None:
@@ -101,7 +153,7 @@ def status(name: str | None, as_json: bool) -> None:
 
     datasets = api.status(name, progress=progress)
     if as_json:
-        say_json(datasets[0] if name else datasets)
+        say_json(asdict(datasets[0]) | asdict(_advice(datasets[0])) if name else datasets)
         return
     if not datasets:
         say("There are no datasets yet.")
@@ -130,7 +182,29 @@ def status(name: str | None, as_json: bool) -> None:
             say(f"{dataset.name}: {dataset.problem}")
         elif dataset.is_unfinished:
             say(f"{dataset.name}: {dataset.items - dataset.records:,} items have no record yet. Finish its push.")
-    say_next("export", name or datasets[0].name, "cleaned", purpose="when enough is answered")
+    _say_advice(datasets[0])
+
+
+def _advice(dataset: "Status") -> "NextSteps":
+    """None while its push is unfinished or its server is out of reach, which `status` has said."""
+    from workspace import api
+    from workspace.commands.status import NextSteps
+
+    if dataset.problem or dataset.is_unfinished:
+        return NextSteps()
+    return api.next_steps(dataset.name, progress=progress)
+
+
+def _say_advice(dataset: "Status") -> None:
+    try:
+        advice = _advice(dataset)
+    except WorkspaceError as error:
+        say(f"{dataset.name}: {error}")
+        return
+    for figure, why in advice.missing.items():
+        say(f"{dataset.name} has no {figure}. {why}")
+    for step in advice.next_steps:
+        say(f"Next, {step.title[0].lower()}{step.title[1:]}: {step.command}")
 
 
 @click.command()

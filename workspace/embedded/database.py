@@ -25,7 +25,7 @@ ACTIVE_SECONDS = 600
 ROWS_WHEN_ALONE = 500
 ROWS_BESIDE_PEOPLE = 40
 # These follow side_tables.sql, and can be run again on a database that has them.
-REPEATABLE_SCRIPTS = ("removals.sql", "second_opinions.sql", "routing.sql")
+REPEATABLE_SCRIPTS = ("people.sql", "removals.sql", "second_opinions.sql", "routing.sql")
 
 _writers = threading.Lock()
 _ticks = itertools.count()
@@ -48,7 +48,7 @@ def script(*names: str) -> str:
 
 def connect(home: Home) -> sqlite3.Connection:
     create_if_missing(home)
-    db = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    db = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
     # FULL syncs the log at every commit, so that an acknowledged answer survives a power cut.
     db.executescript(
         """

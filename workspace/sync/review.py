@@ -9,7 +9,7 @@ from workspace.judging import opinions
 from workspace.judging.fates import Fates
 from workspace.model import Item, Json, Record, Store, Suggestion, Vote
 from workspace.model.basics import batched
-from workspace.stores import REVIEW_SUFFIX, review_location, store_at
+from workspace.stores import REVIEW_SUFFIX, find_review_store, review_location, store_at
 from workspace.sync.records import RecordMaker
 from workspace.sync.schema import VOTES_FIELD, follow, review_schema
 from workspace.tasks import task_of
@@ -18,9 +18,12 @@ BATCH_ITEMS = 100
 OFFERED = "The text box holds an annotator's rewrite. Leave it to use it, or empty the box to keep the original."
 
 
-def fill_review(fates: Fates, store: Store, disputed: Collection[str]) -> None:
-    """Give the review dataset a record for each disputed item, and for each that the lead has decided."""
+def fill_review(fates: Fates, store: Store) -> int:
+    """Give the review dataset a record for each item that awaits the lead or has their answer. Return how many wait."""
     dataset, schema = fates.dataset, store.schema()
+    disputed = dataset.items.ids_of(fates.awaiting_review)
+    if not (disputed or fates.votes.finals or find_review_store(dataset)):
+        return 0
     dataset.manifest.review = review_location(dataset)
     review = store_at(dataset.home, dataset.name + REVIEW_SUFFIX, dataset.manifest.review)
     if review.locate():
@@ -31,7 +34,7 @@ def fill_review(fates: Fates, store: Store, disputed: Collection[str]) -> None:
     dataset.save()
 
     # Further votes can settle a dispute. Its record goes, unless the lead has begun on it.
-    begun = {vote.item_id for vote in fates.votes.of("lead")}
+    begun = {vote.item_id for vote in fates.votes.stored("lead")}
     # So does one whose answer was for a dataset of this name that has since been deleted.
     outdated = {response.item_id for response in review.responses()} - begun
     review.remove((review.record_ids() - {*disputed, *begun}) | outdated)
@@ -40,6 +43,7 @@ def fill_review(fates: Fates, store: Store, disputed: Collection[str]) -> None:
     lost = fates.votes.finals.keys() - present
     for items in batched(dataset.read_items(dataset.items.mask({*disputed, *lost})), BATCH_ITEMS):
         list(review.write([screen.records(items, lost)]))
+    return len(disputed)
 
 
 class _Screen:
@@ -59,7 +63,7 @@ class _Screen:
                 self._answers(item), self._questions, record.fields or {}, self._task.original_texts(item)
             )
             notices = [html.notice(OFFERED)] if rewrites else []
-            record.fields = {VOTES_FIELD: html.stack([*notices, shown, *self._reasoning(item)])} | (record.fields or {})
+            record.fields = {VOTES_FIELD: html.stack([*notices, shown, *self._remarks(item)])} | (record.fields or {})
             # No label is selected for the lead.
             texts = {q: s for q, s in (record.suggestions or {}).items() if q not in self._task.closed_questions}
             record.suggestions = texts | rewrites
@@ -67,13 +71,11 @@ class _Screen:
                 record.responses = [self._fates.votes.finals[item.id].as_response()]
         return records
 
-    def _reasoning(self, item: Item) -> list[str]:
-        found = self._reasonings.get(item.id)
-        return (
-            [html.panel(f"The reasoning of {found.model}, which decides nothing", html.text(found.text))]
-            if found
-            else []
-        )
+    def _remarks(self, item: Item) -> list[str]:
+        remarks = [(f"A note from {note.name}", note.text) for note in self._fates.votes.notes.get(item.id, [])]
+        if found := self._reasonings.get(item.id):
+            remarks.append((f"The reasoning of {found.model}, which decides nothing", found.text))
+        return [html.panel(title, html.text(text)) for title, text in remarks]
 
     def _submitted(self, item: Item) -> list[Vote]:
         return [vote for vote in self._fates.votes.by_annotators.get(item.id, []) if vote.status == "submitted"]
