@@ -89,7 +89,7 @@ def serve(bench: Bench) -> None:
         show("server start", f"{time.perf_counter() - began:.1f} s, {peak_megabytes(server.process.pid):.0f} MB")
         rng = random.Random(0)
         people = bench.team(server)
-        show(f"{TEAM} annotators, submit with progress", crowd(people, CROWD_SECONDS, checks_in=True))
+        show(f"{TEAM} annotators, submit", crowd(people, CROWD_SECONDS, checks_in=True))
 
         person, records = people[0], people[0].page(limit=100)
         words = bench.words()

@@ -32,7 +32,7 @@ def measure(server: Server, password: str, name: str, people: Sequence[Annotator
     stop = threading.Event()
     lead = threading.Thread(target=_browse, args=[server, name, words, durations, stop])
     lead.start()
-    show(f"{len(people)} annotators meanwhile, submit with progress", crowd(people, CROWD_SECONDS, checks_in=True))
+    show(f"{len(people)} annotators meanwhile, submit", crowd(people, CROWD_SECONDS, checks_in=True))
     stop.set()
     lead.join()
     for work, taken in durations.items():

@@ -62,8 +62,8 @@ def p95(durations: Sequence[float]) -> float:
 
 
 def crowd(people: Sequence[Annotator], duration: float, checks_in: bool = False) -> str:
-    """Everyone answers a second after their last answer. Times each submit together with its two progress calls."""
-    durations, errors, ready = [], [], threading.Barrier(len(people))
+    """Everyone answers a second after their last answer. Times each submit, alone and with its two progress calls."""
+    submits, durations, errors, ready = [], [], [], threading.Barrier(len(people))
 
     def work(person: Annotator) -> None:
         person.next()
@@ -76,6 +76,7 @@ def crowd(people: Sequence[Annotator], duration: float, checks_in: bool = False)
                     return
                 began = time.perf_counter()
                 person.answer(record, {"preference": random.choice("ab")}).raise_for_status()
+                submits.append(time.perf_counter() - began)
                 person.reload_progress()
                 durations.append(time.perf_counter() - began)
                 if checks_in:  # our page does, beside each submit; stock has no such call
@@ -86,4 +87,5 @@ def crowd(people: Sequence[Annotator], duration: float, checks_in: bool = False)
 
     with ThreadPoolExecutor(len(people)) as pool:
         list(pool.map(work, people))
-    return f"p95 {p95(durations):.0f} ms over {len(durations)} answers, {len(errors)} errors"
+    figures = f"p95 {p95(submits):.0f} ms, and {p95(durations):.0f} ms with progress"
+    return f"{figures}, over {len(durations)} answers, {len(errors)} errors"

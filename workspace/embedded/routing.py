@@ -28,7 +28,9 @@ LAST_CALL_SECONDS = 2 * 60
 ON_SCREEN_SECONDS = 90
 
 # Conditions on a row of ws_holds.
-_ON_SCREEN = f"(n, user_id) IN (SELECT n, user_id FROM ws_screens WHERE d = :d AND seen > :now - {ON_SCREEN_SECONDS})"
+_ON_SCREEN = f"""EXISTS (
+    SELECT 1 FROM ws_screens
+    WHERE d = :d AND user_id = ws_holds.user_id AND n = ws_holds.n AND seen > :now - {ON_SCREEN_SECONDS})"""
 _WORKING = "user_id IN (SELECT user_id FROM ws_visits WHERE d = :d AND seen > :now - :patience)"
 _ASSIGNED = "EXISTS (SELECT 1 FROM ws_assignments WHERE n = ws_holds.n AND user_id = ws_holds.user_id)"
 _DRAFTED = "EXISTS (SELECT 1 FROM ws_answers WHERE n = ws_holds.n AND user_id = ws_holds.user_id)"
@@ -70,11 +72,10 @@ def serve_page(
             places.release_all_but_drafts()
         db.execute("REPLACE INTO ws_visits VALUES (?, ?, ?, ?)", [person.d, person.user_id, view.query, time.time()])
         held = places.still_held(only(places.held(), candidates))
-        others, patience = without(candidates, held), HOLD_SECONDS
-        free = places.free(others, patience)
-        if not len(free):
-            patience = LAST_CALL_SECONDS
-            free = places.free(others, patience)
+        for patience in (HOLD_SECONDS, LAST_CALL_SECONDS):
+            free = without(candidates, np.concatenate([held, places.taken(candidates, patience)]))
+            if len(free):
+                break
         if not view.is_sorted:
             free = places.assigned_first(free)
         # Records that went to someone else put the UI's offset ahead, which must not skip any free one.
@@ -94,7 +95,8 @@ def check_in(db: sqlite3.Connection, person: Person, on_screen: Keys, waiting: K
     with transaction(db):
         unanswered = without(keys, places.answered(keys))
         kept = places.still_held(only(places.held(), unanswered))
-        regained = places.free(only(without(unanswered, kept), on_screen), HOLD_SECONDS)
+        lapsed = only(without(unanswered, kept), on_screen)
+        regained = without(lapsed, places.taken(lapsed, HOLD_SECONDS))
         if len(regained) and is_excluded(db, person.user_id):
             return keys
         places.hold(regained, HOLD_SECONDS)
@@ -137,9 +139,9 @@ class _Places:
         released = self._run(f"DELETE FROM ws_holds WHERE user_id = :me AND {lost} RETURNING n", held, HOLD_SECONDS)
         return without(held, np.array([n for (n,) in released], np.int64))
 
-    def free(self, keys: Keys, patience: float) -> Keys:
-        """Those that have a place for this person, if a hold lapses after `patience` seconds."""
-        return without(keys, self._select(self._taken(_scope(keys)), keys, patience))
+    def taken(self, keys: Keys, patience: float) -> Keys:
+        """At least those of these that have no place for this person, if a hold lapses after `patience` seconds."""
+        return self._select(self._taken(_scope(keys)), keys, patience)
 
     def assigned_first(self, keys: Keys) -> Keys:
         assigned = self._select("SELECT n FROM ws_assignments WHERE d = :d AND user_id = :me")

@@ -35,7 +35,7 @@ def answer(snapshots: Snapshots, request: Request) -> Reply:
 
 def main(home: str) -> None:
     if hasattr(os, "nice"):
-        os.nice(5)
+        os.nice(10)
     sys.setswitchinterval(0.0005)  # a view must not wait for the thread that prepares the next snapshot
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     snapshots = Snapshots(Home(home))

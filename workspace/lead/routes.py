@@ -22,7 +22,7 @@ from workspace.lead.stored_figures import LARGE_ITEMS, stored_figures
 from workspace.model import Json
 
 # After this long, stored figures are shown while newer ones are worked out.
-PATIENCE_SECONDS = 0.4
+PATIENCE_SECONDS = 0.2
 LISTS = ("where", "balance")
 _STATIC = Path(__file__).with_name("static")
 _FILES = {path.name: path for path in (*_STATIC.iterdir(), Path(reports.__file__).with_name("report.css"))}

@@ -4,6 +4,7 @@ Whatever the lead changes shows at once. In a large dataset, annotators' answers
 previous snapshot goes on serving.
 """
 
+import gc
 import threading
 import time
 from collections import Counter
@@ -140,6 +141,7 @@ class Snapshots:
                 if self._latest.get(name) is earlier:
                     self.keep(snapshot)
         finally:
+            gc.collect()  # snapshots refer to themselves, and each holds tens of megabytes
             self._rested_at = time.monotonic() + REST_AFTER_REBUILDING * (time.monotonic() - began)
             self._rebuilding.release()
 

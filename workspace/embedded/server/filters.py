@@ -37,6 +37,18 @@ class Records:
             _orders[self.d] = version, select(db, "SELECT n FROM ws_records WHERE d = ? ORDER BY rank, n", self.d)
         self.keys = _orders[self.d][1]
 
+    @property
+    def keys(self) -> Keys:
+        if self._left_out:
+            self.keys = without(self._keys, np.concatenate(self._left_out))
+        return self._keys
+
+    @keys.setter
+    def keys(self, keys: Keys) -> None:
+        self._keys = keys
+        # A queue leaves out several small sets. They are put together first, so that the dataset is copied once.
+        self._left_out: list[Keys] = []
+
     def filter(self, condition: Any) -> None:
         scope = condition.scope
         if isinstance(scope, ResponseFilterScope) and not scope.question and hasattr(condition, "values"):
@@ -102,14 +114,14 @@ class Records:
         if "pending" not in statuses:
             self.keys = only(self.keys, completed)
         if "completed" not in statuses:
-            self.keys = without(self.keys, completed)
+            self._left_out.append(completed)
 
     def _filter_by_response_status(self, scope: Any, statuses: list[str]) -> None:
         answers, parameters = self._values(scope)
         query = f"SELECT n FROM ({answers}) WHERE value IN (SELECT value FROM json_each(?))"
         chosen = select(self._db, query, *parameters, as_json(statuses))
         if "pending" in statuses:
-            self.keys = without(self.keys, without(select(self._db, answers, *parameters), chosen))
+            self._left_out.append(without(select(self._db, answers, *parameters), chosen))
         else:
             self.keys = only(self.keys, chosen)
 
