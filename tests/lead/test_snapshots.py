@@ -48,8 +48,7 @@ def test_a_small_dataset_shows_every_change_at_the_next_request(kept_snapshots):
 def test_a_large_one_shows_the_leads_changes_at_once_and_says_when_answers_lag(kept_snapshots, monkeypatch):
     monkeypatch.setattr(snapshots, "LARGE_ITEMS", 1)
     first, second, *_ = items("pairs")
-    count(kept_snapshots)
-    finish_rebuilding(kept_snapshots)
+    assert kept_snapshots.store_figures("pairs")
     answer("pairs", [(first.id, 0, {"preference": "tie"})])
     assert count(kept_snapshots, fate="kept") == (6, True)
     finish_rebuilding(kept_snapshots)
@@ -58,5 +57,6 @@ def test_a_large_one_shows_the_leads_changes_at_once_and_says_when_answers_lag(k
     dropping = Request("pairs", "override", {"decision": "drop", "items": [second.id]}, is_action=True)
     assert desk.answer(kept_snapshots, dropping).status == 200
     assert count(kept_snapshots, fate="kept")[0] == 4
+    assert not kept_snapshots.store_figures("pairs")
     finish_rebuilding(kept_snapshots)
     assert stored_figures(kept_snapshots.current("pairs").dataset)["rows"]["kept"] == 4

@@ -180,14 +180,14 @@ def _of_keys(dataset: Dataset, keys: Keys, can_learn: bool) -> Iterator[Clue]:
 
 
 def _of_key(dataset: Dataset, name: str, column: Column[Any], is_metadata: bool) -> Iterator[Clue]:
-    present = [value for value in column.values if value not in (None, "")]
-    if sum(as_number(value) is not None for value in present) > len(present) / 2:
-        values = _numbers(column)
-        yield Clue(f"its {name}", _standard(values))
+    numbers = _numbers(Column(np.arange(len(column.values)), column.values))
+    if np.count_nonzero(~np.isnan(numbers)) > sum(value not in (None, "") for value in column.values) / 2:
+        values = _standard(numbers[column.codes])
+        yield Clue(f"its {name}", values)
         # A score can be for a row's first answer, where the source sometimes prefers the second.
         prefers_first = preference.sides(dataset) * np.where(dataset.items.swapped, -1, 1)
         if (prefers_first < 0).any():
-            yield Clue(f"its {name}", _standard(values) * prefers_first)
+            yield Clue(f"its {name}", values * prefers_first)
         return
     codes = distinct_codes(column.map(repr))
     if 0 < codes.max(initial=0) < MOST_TERMS:

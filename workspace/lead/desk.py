@@ -1,6 +1,6 @@
 """Run as a program: answer the server's requests for the lead's views and actions, until its input closes."""
 
-import os
+import signal
 import sqlite3
 import sys
 import traceback
@@ -34,8 +34,7 @@ def answer(snapshots: Snapshots, request: Request) -> Reply:
 
 
 def main(home: str) -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then ends this
     sys.setswitchinterval(0.0005)  # a view must not wait for the thread that prepares the next snapshot
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     snapshots = Snapshots(Home(home))

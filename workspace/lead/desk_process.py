@@ -2,13 +2,13 @@
 
 import asyncio
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import msgspec
 
 from workspace.home import Home
+from workspace.lead import low_priority
 from workspace.lead.messages import Reply, Request
 
 IDLE_SECONDS = 30 * 60
@@ -38,11 +38,8 @@ class DeskProcess:
 
     def _exchange(self, request: Request) -> Reply:
         if self._process is None or self._process.poll() is not None:
-            command = [sys.executable, "-m", "workspace.lead.desk", str(self._home.path)]
-            # In a session of its own, Ctrl-C reaches only the server.
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
-            )
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            self._process = low_priority.start("workspace.lead.desk", self._home.path, **pipes)
         assert self._process.stdin and self._process.stdout
         with suppress(BrokenPipeError):
             self._process.stdin.write(msgspec.json.encode(request) + b"\n")

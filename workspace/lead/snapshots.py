@@ -29,7 +29,7 @@ from workspace.model import Json, Positions, silent
 from workspace.statistics.audit import read_sample
 from workspace.statistics.error_rates import curve
 
-REST_AFTER_REBUILDING = 3  # times as long as it took
+REST_AFTER_REBUILDING = 5  # times as long as it took
 DATASETS_KEPT = 3
 
 
@@ -103,15 +103,18 @@ class Snapshots:
         if snapshot is None or not snapshot.can_stand_for(state):
             snapshot = self.keep(_build(dataset, store, state, snapshot))
         snapshot.is_behind = snapshot.state != state
-        if snapshot.is_large and (snapshot.is_behind or not snapshot.has_stored_figures):
+        if snapshot.is_behind and time.monotonic() >= self._rested_at:
             self._rebuild_soon(snapshot)
         return snapshot
 
     def store_figures(self, name: str) -> bool:
         """See that the dataset has figures on disk, and return whether they are up to date."""
         snapshot = self.current(name)
-        if not stored_figures(snapshot.dataset) or not (snapshot.has_stored_figures or snapshot.is_large):
-            snapshot.store_figures()
+        if not snapshot.has_stored_figures or not stored_figures(snapshot.dataset):
+            if snapshot.is_large and stored_figures(snapshot.dataset):
+                self._rebuild_soon(snapshot)
+            else:
+                snapshot.store_figures()
         return snapshot.has_stored_figures and not snapshot.is_behind
 
     def keep(self, snapshot: Snapshot) -> Snapshot:
@@ -127,8 +130,7 @@ class Snapshots:
         return dataset, store
 
     def _rebuild_soon(self, snapshot: Snapshot) -> None:
-        is_due = time.monotonic() >= self._rested_at or not snapshot.has_stored_figures
-        if is_due and self._rebuilding.acquire(blocking=False):
+        if self._rebuilding.acquire(blocking=False):
             threading.Thread(target=self._rebuild, args=[snapshot], daemon=True).start()
 
     def _rebuild(self, earlier: Snapshot) -> None:

@@ -1,7 +1,5 @@
 """What the server has done for its datasets while people work. Run as a program, it does so once for one dataset."""
 
-import os
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -11,6 +9,7 @@ from workspace.errors import WorkspaceError
 from workspace.home import Home
 from workspace.home.dataset import Dataset
 from workspace.home.vectors import has_all_vectors
+from workspace.lead import low_priority
 from workspace.lead.stored_figures import LARGE_ITEMS, store_figures, stored_figures
 from workspace.model import silent
 from workspace.stores import open_store
@@ -63,7 +62,7 @@ def _local_datasets(home: Home) -> list[Dataset]:
 
 def _run_apart(dataset: Dataset) -> float:
     began = time.monotonic()
-    subprocess.run([sys.executable, "-m", __name__, dataset.home.path, dataset.name], check=False)
+    low_priority.start(__name__, dataset.home.path, dataset.name).wait()
     return time.monotonic() - began
 
 
@@ -79,7 +78,5 @@ def _update(home: str, name: str) -> None:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(10)
-    with suppress(WorkspaceError):  # it has been deleted meanwhile
+    with suppress(WorkspaceError, KeyboardInterrupt):  # it has been deleted, or the server is stopping
         _update(*sys.argv[1:])

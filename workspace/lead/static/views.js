@@ -36,6 +36,7 @@ export async function show({ quietly = false } = {}) {
   const reply = await ask(`${pathTo(viewName())}?${address()}`);
   if (turn !== latest) return;
   main.ariaBusy = "false";
+  main.classList.toggle("lagging", reply.is_behind === true && !LIVE_VIEWS.includes(viewName()));
   sayTrouble(reply.status === 200 ? "" : reply.message);
   if (reply.status === 200) replaceView(reply.html);
   else if (reply.status && !quietly) replaceView("");
