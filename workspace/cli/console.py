@@ -1,5 +1,6 @@
 """What the commands share: progress, failures, tables and the --where option."""
 
+import gc
 import json
 import shlex
 import sqlite3
@@ -15,6 +16,7 @@ import click
 from workspace.errors import InputError, WorkspaceError
 
 LOG_SECONDS = 10
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Progress:
@@ -52,6 +54,11 @@ class _Progress:
 
 progress = _Progress()
 end_progress = progress.end
+
+
+def collect_garbage_seldom() -> None:
+    """A command makes millions of objects and next to no cycles. Looking for those took a tenth of an export."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 
 
 class _BadInput(click.ClickException):

@@ -63,6 +63,8 @@ class Format(ExitStack):
     parquet_folder = "data"
     # Whether it can write a pair in which neither answer is preferred.
     takes_ties = False
+    # Whether it writes the source's own columns, which are otherwise not read.
+    needs_source_values = False
 
     def __init__(self, context: Context) -> None:
         super().__init__()

@@ -15,6 +15,7 @@ _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0)?")
 
 class HuggingFace(Format):
     takes_ties = True
+    needs_source_values = True
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

@@ -46,7 +46,9 @@ def write_kept(
 ) -> dict[str, UnsupportedError]:
     """Write the wanted items, and return those that the format cannot express."""
     refused = {}
-    for kept in counting(progress, "Exporting", _kept_rows(fates, wanted), int(wanted.sum())):
+    for kept in counting(
+        progress, "Exporting", _kept_rows(fates, wanted, writer.needs_source_values), int(wanted.sum())
+    ):
         split = "test" if kept.item.id in test else "train"
         try:
             writer.add(kept, split)
@@ -91,13 +93,14 @@ def write_dropped(
             dropped.add_group([*places, item_ids.take(some).to_list(), why, details])
 
 
-def _kept_rows(fates: Fates, wanted: Mask) -> Iterator[Kept]:
+def _kept_rows(fates: Fates, wanted: Mask, with_values: bool) -> Iterator[Kept]:
     dataset, redactor = fates.dataset, Redactor(fates.dataset)
     numbers = dataset.rows.numbers[dataset.items.first_rows[wanted]].tolist()
-    lines = zip(dataset.read_rows(wanted), numbers, fates.outcomes.take(wanted).to_list(), strict=True)
+    lines = zip(dataset.read_rows(wanted, with_values), numbers, fates.outcomes.take(wanted).to_list(), strict=True)
     for batch in batched(lines, BATCH_ROWS):
         facts = dataset.images.facts(picture.sha for (item, _), *_ in batch for picture in item.pictures)
         usable = {sha: known for sha, known in facts.items() if not known.problem}
+        dataset.images.read_ahead(usable)
         for (item, values), number, outcome in batch:
             judges = len({vote.voter for vote in fates.votes.by_judges.get(item.id, ())})
             images = [usable.get(picture.sha) for picture in item.pictures]

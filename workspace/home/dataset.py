@@ -126,12 +126,8 @@ class Dataset:
 
     def read_items(self, wanted: Mask | None = None) -> Iterator[Item]:
         """Decode the wanted items, by default all that are not withdrawn. Their labels are the whole source's."""
-        for item, _ in self._read(~self.items.withdrawn if wanted is None else wanted, with_values=False):
+        for item, _ in self.read_rows(~self.items.withdrawn if wanted is None else wanted, with_values=False):
             yield item
-
-    def read_rows(self, wanted: Mask) -> Iterator[tuple[Item, Row]]:
-        """Each wanted item, with the values of its first row."""
-        return self._read(wanted, with_values=True)
 
     @cached_property
     def value_types(self) -> pa.Schema:
@@ -168,7 +164,8 @@ class Dataset:
         """Ours, among whatever else the folder holds."""
         return list(own_files.matching(self.path, own_files.DATASET_FILES))
 
-    def _read(self, wanted: Mask, with_values: bool) -> Iterator[tuple[Item, Row]]:
+    def read_rows(self, wanted: Mask, with_values: bool = True) -> Iterator[tuple[Item, Row]]:
+        """Each wanted item, with the values of its first row."""
         positions, labels = np.flatnonzero(wanted), self.items.labels
         rows, start = self.items.first_rows[positions], 0
         for part, size in zip(self.rows.parts, self.rows.part_sizes, strict=True):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -58,6 +59,12 @@ class Images:
         """Store each image's facts and fingerprint."""
         self._fingerprints.put({sha: fingerprint for sha, (_, fingerprint) in inspected.items() if fingerprint})
         self._facts.put({sha: msgspec.msgpack.encode(facts) for sha, (facts, _) in inspected.items()})
+
+    def read_ahead(self, shas: Iterable[str]) -> None:
+        """Have the system fetch these from the disk together, which is far quicker than one `read` after another."""
+        for sha in shas if hasattr(os, "posix_fadvise") else ():
+            with suppress(FileNotFoundError), open(self._name(sha), "rb", buffering=0) as file:  # noqa: PTH123
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_WILLNEED)
 
     def read(self, sha: str, size: int) -> bytes:
         try:

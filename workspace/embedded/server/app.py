@@ -29,6 +29,7 @@ def run(listener: socket.socket, more_routes: Sequence[BaseRoute], on_ready: Cal
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         configure_mappers()
         gc.freeze()  # a full collection of everything imported would stall every request for 200 ms
+        gc.set_threshold(700)  # Python's own, whatever the command set: short pauses matter most here
         asyncio.get_running_loop().call_soon(on_ready)
         yield
         await async_engine.dispose()
