@@ -13,6 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
+from workspace.model import Mask
 from workspace.signals.alignment import WHOLE, Frame, Levels, Start, aligned, difference_map, sized
 from workspace.signals.likeness import SHADE_LIMIT, TILE, Pixels, crop_starts, tile_peaks, tolerance
 from workspace.signals.neighbours import Indices, Vectors, shortlists
@@ -85,7 +86,7 @@ class Sketcher:
         model, difference = difference_map(self._model.shades(96), picture.shades(96), WHOLE, (96, 96), 1)
         return np.abs(difference).mean() / (np.abs(np.gradient(model)).mean() + 1e-3)
 
-    def _difference(self, picture: Pixels, frame: Frame) -> tuple[Levels, Levels]:
+    def _difference(self, picture: Pixels, frame: Frame) -> tuple[Levels, Mask]:
         """The picture less the model, and the tiles where that is more than compression explains."""
         first, second = self._model.shades(self._side), picture.shades(self._side)
         # The model is shrunk as the picture was, so that the two are as sharp as each other.
