@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
 import pyarrow.parquet as pq
 
 from benchmarks import lead_page, peers, stock
@@ -73,12 +74,27 @@ def export(bench: Bench) -> None:
         shutil.rmtree(bench.folder / "out")
 
 
+def part(bench: Bench) -> None:
+    """An export of the first 3% of the rows, and its `diff` with that of all."""
+    whole, some = bench.folder / "whole", bench.folder / "some"
+    for_all = command(bench.home, "export", NAME, whole)
+    for_some = command(bench.home, "export", NAME, some, "--where", f"id<{round(0.03 * bench.rows)}")
+    show("export of a 3% slice", f"{for_some}, 1/{for_all.seconds / for_some.seconds:.1f} of {for_all}")
+    show(
+        "diff",
+        f"{command(bench.home, 'diff', whole, some)}; from Python {seconds(lambda: api.diff(whole, some)):.2f} s",
+    )
+    for folder in (whole, some):
+        shutil.rmtree(folder)
+
+
 def commands(bench: Bench) -> None:
     page = bench.folder / "report.html"
     for arguments, call in (
         (["check"], lambda: api.check(NAME, home=bench.home)),
         (["report", "--out", page], lambda: api.report(NAME, page, home=bench.home)),
         (["audit", "--size", 20], lambda: api.audit(NAME, 40, home=bench.home)),
+        (["override", "--fate", "kept", "--drop"], lambda: api.undo_override(NAME, home=bench.home)),
     ):
         show(str(arguments[0]), f"{command(bench.home, *arguments, NAME)}; from Python {seconds(call):.2f} s")
 
@@ -149,6 +165,23 @@ def keys(bench: Bench) -> None:
     show("key press to next picture", f"p95 {p95(durations):.0f} ms, slowest {1000 * max(durations):.0f} ms")
 
 
+def first_answer(bench: Bench) -> None:
+    """In a home of its own. The push is broken off there."""
+    home, port = bench.folder / "fresh", servers.free_port()
+    began, process = time.perf_counter(), start(home, "push", NAME, bench.file, "--serve", "--port", port)
+    try:
+        url = f"http://127.0.0.1:{port}"
+        servers.wait_until(lambda: httpx.get(url).is_success, process, seconds=900)
+        login = Home(home).credentials
+        person = Annotator(url, servers.Server(url, login.api_key, process).dataset_id(NAME), "owner", login.password)
+        servers.wait_until(person.next, process)
+        person.answer(person.fetched[0], {"preference": "a"}).raise_for_status()
+        show("from `push --serve` to the first answer", f"{time.perf_counter() - began:.0f} s")
+    finally:
+        servers.kill(process)
+    shutil.rmtree(home)
+
+
 def delete(bench: Bench) -> None:
     show("delete", command(bench.home, "delete", NAME, "--destroy-answers"))
 
@@ -199,10 +232,8 @@ def _copy(file: Path, to: Path) -> None:
             copy.write_batch(batch)
 
 
-PARTS = {
-    part.__name__: part
-    for part in (push, vectors, export, commands, keys, serve, lead, delete, embedding, baseline, others)
-}
+_IN_ORDER = push, vectors, export, part, commands, keys, serve, lead, delete, first_answer, embedding, baseline, others
+PARTS = {function.__name__: function for function in _IN_ORDER}
 
 
 def main() -> None:

@@ -148,8 +148,14 @@ def test_hostile_text_in_a_row_a_note_or_a_username_stays_text(lead, site, name)
         if view == "People":
             press(page, "Exclude", f"The answers of {HOSTILE}{name} no longer count")
             press(page.locator("#message"), "Undo", "count again")
+    waiting = []  # what is typed while a view loads must stay
+    page.route("**/rows?*", lambda route: waiting.append(route), times=1)
     page.get_by_label("Fate").select_option("noted")
     page.get_by_label("Where").fill(HOSTILE)
+    while not waiting:
+        page.wait_for_timeout(20)
+    waiting[0].continue_()
+    expect(page.locator(".whole-filter")).to_be_visible()
     page.get_by_role("button", name="Show").click()
     expect(page.get_by_role("alert").last).to_contain_text("No item")
     page.go_back()

@@ -102,7 +102,9 @@ def test_what_no_override_can_mend_is_refused_with_its_remedy():
 
 def test_a_row_that_is_sent_to_review_waits_there_and_the_leads_later_answer_is_the_last_word(site, name):
     sky, spider, *_ = push(name=name)
+    run("override", name, spider.id, "--drop")
     run("override", name, sky.id, spider.id, "--review")
+    assert (fates(name)[:2], len(site.records(f"{name}-review"))) == (["unreviewed", "overridden"], 2)
     run("override", name, "--undo")
     assert site.records(f"{name}-review") == []
 

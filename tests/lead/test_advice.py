@@ -6,6 +6,8 @@ from pathlib import Path
 
 from tests.support import answer, arena_row, dataset, items, other_side, pair_row, run, write_jsonl
 from workspace import api
+from workspace.model import Record
+from workspace.stores import open_store
 
 
 def advice(name):
@@ -50,3 +52,10 @@ def test_further_votes_on_an_item_are_no_loss():
     api.push("arena", write_jsonl("a.jsonl", rows), vectors=False)
     assert api.report("arena", "page.html")["items"] == {"all": 3, "kept": 3}
     assert "of 3 items kept, 100.0%" in Path("page.html").read_text()
+
+
+def test_an_answer_on_a_record_that_no_row_has_does_not_stop_status():
+    api.push("pairs", write_jsonl("a.jsonl", [pair_row("Why?")]), vectors=False)
+    list(open_store(dataset("pairs")).write([[Record("stray", {"prompt": "Who?", "answers": "Nobody."})]]))
+    answer("pairs", [("stray", 0, {"preference": "a"})])
+    assert "Next, " in run("status", "pairs")

@@ -63,7 +63,7 @@ def test_the_readmes_commands_run_and_each_says_what_to_do_next(home):
     assert set(re.findall(r"[a-z-]+", shown)) <= set(re.findall(r"[a-z-]+", printed))
     truth = api.table("demo").set_index("item_id")["true_answer"]
     unread = [row for row in table("cleaned") if row["review"] == "unreviewed"]
-    wrong = [row for row in unread if spoken(row["chosen"])[0][1] != truth[row["id"]]]
+    wrong = [row for row in unread if spoken(row["chosen"])[0][1] != truth[row["item_id"]]]
     assert len(unread) > 200
     assert len(wrong) <= 0.1 * len(unread)
 

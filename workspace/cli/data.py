@@ -7,7 +7,7 @@ import click
 
 from workspace.cli.console import listed, progress, say, say_json, say_next, say_table, where_option
 from workspace.cli.pushing import TASKS
-from workspace.errors import WorkspaceError, counted
+from workspace.errors import counted
 
 if TYPE_CHECKING:
     from workspace.commands.diff import Group
@@ -150,10 +150,11 @@ def status(name: str | None, as_json: bool) -> None:
       workspace status arena --json
     """
     from workspace import api
+    from workspace.commands.status import quick_next_steps
 
     datasets = api.status(name, progress=progress)
     if as_json:
-        say_json(asdict(datasets[0]) | asdict(_advice(datasets[0])) if name else datasets)
+        say_json(asdict(datasets[0]) | asdict(quick_next_steps(datasets[0], progress)) if name else datasets)
         return
     if not datasets:
         say("There are no datasets yet.")
@@ -182,25 +183,10 @@ def status(name: str | None, as_json: bool) -> None:
             say(f"{dataset.name}: {dataset.problem}")
         elif dataset.is_unfinished:
             say(f"{dataset.name}: {dataset.items - dataset.records:,} items have no record yet. Finish its push.")
-    _say_advice(datasets[0])
+    _say_advice(datasets[0], quick_next_steps(datasets[0], progress))
 
 
-def _advice(dataset: "Status") -> "NextSteps":
-    """None while its push is unfinished or its server is out of reach, which `status` has said."""
-    from workspace import api
-    from workspace.commands.status import NextSteps
-
-    if dataset.problem or dataset.is_unfinished:
-        return NextSteps()
-    return api.next_steps(dataset.name, progress=progress)
-
-
-def _say_advice(dataset: "Status") -> None:
-    try:
-        advice = _advice(dataset)
-    except WorkspaceError as error:
-        say(f"{dataset.name}: {error}")
-        return
+def _say_advice(dataset: "Status", advice: "NextSteps") -> None:
     for figure, why in advice.missing.items():
         say(f"{dataset.name} has no {figure}. {why}")
     for step in advice.next_steps:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import get_args
 
 from workspace import limits
-from workspace.commands.opening import open_dataset
+from workspace.commands.opening import changing, open_dataset
 from workspace.errors import InputError, counted
 from workspace.home import HomePath
 from workspace.home.dataset import Dataset
@@ -65,7 +65,7 @@ def override(
     fates = assess(dataset, store, progress)
     wanted = RowFilter(fate, reason, list(map(str, parse(where))), text)
     result = decide(RowFinder(fates, store), item_ids, wanted, decision, note)
-    after_overriding(fates, store, progress)
+    follow_in_review(fates, with_present_overrides(fates, store), store, progress)
     return result
 
 
@@ -77,7 +77,7 @@ def undo_override(
     store = open_store(dataset)
     fates = assess(dataset, store, progress)
     result = undo(fates, number)
-    after_overriding(fates, store, progress)
+    follow_in_review(fates, with_present_overrides(fates, store), store, progress)
     return result
 
 
@@ -110,18 +110,16 @@ def undo(fates: Fates, number: int | None) -> OverrideResult:
     return OverrideResult(made[-1].decision, len(made[-1].item_ids), made[-1].number, is_undone=True)
 
 
-def after_overriding(before: Fates, store: Store, progress: Progress) -> Fates:
-    """The fates with the overrides as they are now. The review dataset follows them."""
-    dataset = before.dataset
-    fates = before.with_overrides(stored_overrides(dataset, store))
-    is_sent = fates.overrides.of("review") | before.overrides.of("review")
-    has_changed = fates.awaiting_review != before.awaiting_review
-    if (has_changed & is_sent).any() or (has_changed.any() and dataset.manifest.review):
-        with dataset.home.changing(dataset.name, progress):
-            if Dataset.open(dataset.home, dataset.name).manifest != dataset.manifest:
-                fates = assess(Dataset.open(dataset.home, dataset.name), store, progress)
-            fill_review(fates, store)
-    return fates
+def with_present_overrides(before: Fates, store: Store) -> Fates:
+    return before.with_overrides(stored_overrides(before.dataset, store))
+
+
+def follow_in_review(before: Fates, after: Fates, store: Store, progress: Progress) -> None:
+    """Give the review dataset the items that an override sent there, and take out those that it settled."""
+    dataset, has_changed = after.dataset, after.awaiting_review != before.awaiting_review
+    if (has_changed & after.overrides.sent_to_review).any() or (has_changed.any() and dataset.manifest.review):
+        with changing(dataset.name, dataset.home.path, progress) as present:
+            fill_review(after if present.manifest == dataset.manifest else assess(present, store, progress), store)
 
 
 def _named(dataset: Dataset, item_ids: Sequence[str]) -> Mask:

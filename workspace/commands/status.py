@@ -1,5 +1,6 @@
 """`status`: where each dataset stands, from counts that are already kept, and what to do next with one."""
 
+import shlex
 from dataclasses import dataclass, field
 
 from workspace.commands.opening import open_fates, open_home
@@ -64,6 +65,16 @@ def next_steps(name: str, *, home: HomePath = None, progress: Progress = silent)
     """The three things most worth doing with a dataset, and why any of its main figures is missing."""
     fates, store = open_fates(name, home, progress)
     return NextSteps(steps_for(fates, store, people(fates)), missing_figures(fates, store))
+
+
+def quick_next_steps(of: Status, progress: Progress) -> NextSteps:
+    """As `status` gives them: none until a push is done, and none that would take reading a dataset from Argilla."""
+    if of.problem or of.is_unfinished:
+        return NextSteps()
+    if of.api_url or not Dataset.find(Home(), of.name):
+        why = "That takes reading every record, which the report does."
+        return NextSteps([Step("report", "See what to do", why, f"workspace report {shlex.quote(of.name)}")])
+    return next_steps(of.name, progress=progress)
 
 
 def _of_sdk_dataset(home: Home, name: str, location: Location) -> Status:

@@ -70,7 +70,7 @@ class Fates:
         """The items whose votes are split and those that the lead sent to review, until the lead answers them."""
         items = self.dataset.items
         is_split = self.outcomes.where(lambda outcome: "disputed" in (outcome.review, outcome.reason))
-        is_wanted = (is_split & ~self.overrides.of("drop")) | self.overrides.of("review")
+        is_wanted = (is_split & ~self.overrides.of("drop")) | self.overrides.sent_to_review
         return is_wanted & ~items.mask(self.votes.finals) & ~items.withdrawn
 
     @cached_property

@@ -32,14 +32,23 @@ class Overrides:
 
     @cached_property
     def in_force(self) -> Column[Override | None]:
-        items, overrides = self._dataset.items, self._votes.overrides
+        """Each item's latest "keep" or "drop", unless it was cleared. Sending it to review does not end that."""
+        return self._latest([override for override in self._votes.overrides if override.decision != "review"])
+
+    @cached_property
+    def sent_to_review(self) -> Mask:
+        """Those on which the lead has decided nothing else since."""
+        return self._latest(self._votes.overrides).where(lambda override: override and override.decision == "review")
+
+    def of(self, decision: Decision) -> Mask:
+        return self.in_force.where(lambda override: override and override.decision == decision)
+
+    def _latest(self, overrides: list[Override]) -> Column[Override | None]:
+        items = self._dataset.items
         codes = np.zeros(len(items), np.int64)
         for code, override in enumerate(overrides, 1):
             codes[items.positions(override.item_ids)] = 0 if override.decision == "clear" else code
         return Column(codes, [None, *overrides])
-
-    def of(self, decision: Decision) -> Mask:
-        return self.in_force.where(lambda override: override and override.decision == decision)
 
     @cached_property
     def _answered_since(self) -> Mask:

@@ -59,6 +59,7 @@ def _fate(snapshot: Snapshot, row: int) -> Json:
         "flags": [name for name in found if name != reason],
         "is_veiled": flagged_unsafe.SIGNAL.name in found,
         "override": fates.overrides.in_force[position],
+        "is_sent": fates.overrides.sent_to_review[position] and fates.awaiting_review[position],
         "notes": fates.votes.notes.get(item_id, []),
     }
 

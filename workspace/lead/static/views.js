@@ -5,6 +5,7 @@ import { ask } from "./server.js";
 const main = document.querySelector("main");
 const trouble = document.querySelector("#trouble");
 const rowDialog = document.querySelector("#row");
+const TEXT_BOXES = "[name=where], [name=text]";
 const LIVE_VIEWS = ["overview", "topics", "people"];
 
 let latest = 0;
@@ -63,7 +64,7 @@ async function showRow(item) {
   if (!rowDialog.open) rowDialog.showModal();
 }
 
-/** The focus, open lists and sideways scrolling stay where they were. */
+/** The focus, what was typed meanwhile, open lists and sideways scrolling stay as they were. */
 function replaceView(html) {
   if (html === shownHtml) return;
   const all = (selector) => [...main.querySelectorAll(selector)];
@@ -73,12 +74,20 @@ function replaceView(html) {
   const scrolled = all(".scrolls").map((box) => box.scrollLeft);
   // A button in the same place can now be another row's, so only a form's controls get the focus back.
   const keepsFocus = document.activeElement.closest("main form");
+  const typed = all(TEXT_BOXES).filter(isUnsent);
   shownHtml = html;
   main.innerHTML = html;
   for (const [index, details] of all("details").entries()) details.open = opened[index] ?? false;
   for (const [index, box] of all(".scrolls").entries()) box.scrollLeft = scrolled[index] ?? 0;
+  for (const { name, value } of typed) {
+    const box = all(TEXT_BOXES).findLast((other) => other.name === name);
+    if (box) box.value = value;
+  }
   if (keepsFocus) all(controls)[focused]?.focus({ preventScroll: true });
 }
+
+const isUnsent = (box) =>
+  box.value && box.value !== box.defaultValue && !address().getAll(box.name).includes(box.value);
 
 function markPlace() {
   const dataset = address().get("dataset");
