@@ -88,11 +88,15 @@ def _begin(db: sqlite3.Connection) -> None:
         db.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
 
 
+def are_people_working(db: sqlite3.Connection) -> bool:
+    return bool(scalar(db, "SELECT count(*) FROM ws_visits WHERE seen > ?", time.time() - ACTIVE_SECONDS))
+
+
 def in_turns(db: sqlite3.Connection, things: Sequence[T]) -> Iterator[Sequence[T]]:
     """Slices for one transaction each. While people are working they are small, with a pause after each."""
     start = 0
     while start < len(things):
-        busy = scalar(db, "SELECT count(*) FROM ws_visits WHERE seen > ?", time.time() - ACTIVE_SECONDS)
+        busy = are_people_working(db)
         size, began = ROWS_BESIDE_PEOPLE if busy else ROWS_WHEN_ALONE, time.monotonic()
         yield things[start : start + size]
         start += size

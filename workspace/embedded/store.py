@@ -7,7 +7,17 @@ from datetime import datetime
 from functools import cached_property
 
 from workspace.embedded import accounts, bulk, checks, index, notes, removals, second_opinions
-from workspace.embedded.database import as_json, connect, in_turns, insert, now, scalar, transaction, update
+from workspace.embedded.database import (
+    are_people_working,
+    as_json,
+    connect,
+    in_turns,
+    insert,
+    now,
+    scalar,
+    transaction,
+    update,
+)
 from workspace.enrich.workers import threads
 from workspace.home import Home
 from workspace.home.manifest import Location
@@ -97,10 +107,19 @@ class LocalStore:
         return set(removals.deleted(self.db, self._id))
 
     def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
-        """SQLite writes one batch, without the GIL, while the caller makes the next."""
+        """SQLite writes one batch while the caller makes the next, until someone comes to work."""
+        remaining = iter(batches)
         with threads(1) as writer:
-            for batch, _ in writer.map(self._write, ((batch, batch) for batch in batches)):
+            for batch, _ in writer.map(self._write, self._while_alone(remaining)):
                 yield batch, {}
+        # A transaction lasts far longer while it shares the GIL, and their answers wait for it.
+        for batch in remaining:
+            self._write(batch)
+            yield batch, {}
+
+    def _while_alone(self, batches: Iterator[list[Record]]) -> Iterator[tuple[list[Record], list[Record]]]:
+        while not are_people_working(self.db) and (batch := next(batches, None)) is not None:
+            yield batch, batch
 
     def _write(self, batch: list[Record]) -> None:
         for records in in_turns(self.db, batch):
