@@ -129,6 +129,11 @@ def test_on_the_demo_a_spammer_is_excluded_a_topic_opens_and_the_cut_exports_wha
     press(page.locator("tr", has_text="simulated-always-a").first, "Include", "count again")
     assert len(exported("demo", subset="reviewed")[0]) == reviewed
 
+    page.get_by_role("link", name="Overview").click()
+    page.get_by_role("button", name="Open the review").click()
+    page.wait_for_url("**/annotation-mode*")
+    expect(page.locator(".record--focus")).to_contain_text("simulated-")
+
 
 def test_hostile_text_in_a_row_a_note_or_a_username_stays_text(lead, site, name):
     rows = [pair_row(HOSTILE, HOSTILE + "a", HOSTILE + "b", origin=HOSTILE), pair_row("Plain?", origin="x")]

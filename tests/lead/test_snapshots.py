@@ -2,12 +2,14 @@
 
 import pytest
 
-from tests.support import answer, items, pair_row, write_jsonl
+from tests.support import answer, dataset, items, pair_row, write_jsonl
 from workspace import api
 from workspace.home import Home
 from workspace.lead import desk, snapshots
 from workspace.lead.messages import Request
 from workspace.lead.stored_figures import stored_figures
+from workspace.model import Record
+from workspace.stores import open_store
 
 ROWS = [pair_row(f"Question {n}?", f"Yes, {n}.", f"No, {n * n}.", id=n) for n in range(6)]
 
@@ -60,3 +62,13 @@ def test_a_large_one_shows_the_leads_changes_at_once_and_says_when_answers_lag(k
     assert not kept_snapshots.store_figures("pairs")
     finish_rebuilding(kept_snapshots)
     assert stored_figures(kept_snapshots.current("pairs").dataset)["rows"]["kept"] == 4
+
+
+def test_what_stops_a_large_one_being_worked_out_is_said(kept_snapshots, monkeypatch):
+    monkeypatch.setattr(snapshots, "LARGE_ITEMS", 1)
+    count(kept_snapshots)
+    list(open_store(dataset("pairs")).write([[Record("stray", {"prompt": "Who?", "answers": "Nobody."})]]))
+    answer("pairs", [("stray", 0, {"preference": "a"})])
+    count(kept_snapshots)
+    finish_rebuilding(kept_snapshots)
+    assert "match no row here" in desk.answer(kept_snapshots, Request("pairs", "rows", {})).message

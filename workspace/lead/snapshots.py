@@ -8,7 +8,6 @@ import gc
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -118,7 +117,7 @@ class Snapshots:
         return snapshot.has_stored_figures and not snapshot.is_behind
 
     def keep(self, snapshot: Snapshot) -> Snapshot:
-        others = [entry for entry in self._latest.items() if entry[0] != snapshot.dataset.name]
+        others = [entry for entry in list(self._latest.items()) if entry[0] != snapshot.dataset.name]
         self._latest = dict([*others, (snapshot.dataset.name, snapshot)][-DATASETS_KEPT:])
         return snapshot
 
@@ -136,12 +135,13 @@ class Snapshots:
     def _rebuild(self, earlier: Snapshot) -> None:
         began, name = time.monotonic(), earlier.dataset.name
         try:
-            with suppress(WorkspaceError):  # the next request that needs a new snapshot meets it too, and says it
-                dataset, store = self._open(name)
-                snapshot = _build(dataset, store, state_of(dataset, store), earlier)
-                snapshot.prepare()
-                if self._latest.get(name) is earlier:
-                    self.keep(snapshot)
+            dataset, store = self._open(name)
+            snapshot = _build(dataset, store, state_of(dataset, store), earlier)
+            snapshot.prepare()
+            if self._latest.get(name) is earlier:
+                self.keep(snapshot)
+        except WorkspaceError:
+            self._latest.pop(name, None)  # the next request then meets it too, and says it
         finally:
             gc.collect()  # snapshots refer to themselves, and each holds tens of megabytes
             self._rested_at = time.monotonic() + REST_AFTER_REBUILDING * (time.monotonic() - began)
