@@ -119,6 +119,15 @@ class Screen:
         return saved(self.name, self.username)
 
 
+def intercept(page, url, handler, **options):
+    """`page.route` returns before Chromium has begun to intercept, so the very next request can slip through."""
+    page.route(url, handler, **options)
+    page.route("**/probe", lambda route: route.fulfill(status=204))
+    while page.evaluate("fetch('/probe').then((reply) => reply.status, () => 0)") != 204:
+        page.wait_for_timeout(20)
+    page.unroute("**/probe")
+
+
 def sql(query, *parameters):
     with closing(sqlite3.connect(Home().path / "argilla.db", timeout=30)) as db, db:
         return db.execute(query, parameters).fetchall()

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.inputs import encoded, mix_row, scene, write_mix
-from tests.browser.support import push_battles, sql
+from tests.browser.support import intercept, push_battles, sql
 from tests.support import exported, items, pair_row, reasons, run, table, write_jsonl
 from workspace import api
 from workspace.home import Home
@@ -154,7 +154,7 @@ def test_hostile_text_in_a_row_a_note_or_a_username_stays_text(lead, site, name)
             press(page, "Exclude", f"The answers of {HOSTILE}{name} no longer count")
             press(page.locator("#message"), "Undo", "count again")
     waiting = []  # what is typed while a view loads must stay
-    page.route("**/rows?*", lambda route: waiting.append(route), times=1)
+    intercept(page, "**/rows?*", lambda route: waiting.append(route), times=1)
     page.get_by_label("Fate").select_option("noted")
     page.get_by_label("Where").fill(HOSTILE)
     while not waiting:

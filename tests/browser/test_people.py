@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.support import by_prompt, push_battles
+from tests.browser.support import by_prompt, intercept, push_battles
 from tests.embedded.test_hidden_checks import begin
 from workspace import api
 
@@ -46,7 +46,7 @@ def test_a_note_takes_any_key_outlasts_a_failure_and_leaves_one_key_answers(open
     screen.press("n")
     page.keyboard.type("1 <b>z</b> n?x")
     screen.press("Backspace", "ArrowLeft", "ArrowRight")
-    page.route(NOTE, lambda route: route.abort())
+    intercept(page, NOTE, lambda route: route.abort())
     screen.press("Enter")
     expect(page.locator(".ws-note")).to_contain_text("Not saved")
     page.unroute(NOTE)

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from harness.inputs import encoded, mix_row, scene, write_mix
-from tests.browser.support import AS_WRITTEN, SHORT, TALL, push_battles, push_visits, sql
+from tests.browser.support import AS_WRITTEN, SHORT, TALL, intercept, push_battles, push_visits, sql
 from tests.support import arena_row, own_settings, visit_rows, write_csv, write_jsonl
 
 ROOTS = "### Roots\n\n$$x=\\frac{-b\\pm\\sqrt{b^2-4ac}}{2a}$$\n\n"
@@ -220,7 +220,7 @@ def test_the_next_pictures_are_there_without_a_connection_and_one_that_failed_co
     expect(picture).not_to_have_js_property("naturalWidth", 0)
 
     screen.context.set_offline(False)
-    screen.page.route("**/pictures/**", lambda route: route.abort())
+    intercept(screen.page, "**/pictures/**", lambda route: route.abort())
     screen.reload()
     expect(picture).to_have_attribute("alt", re.compile("has not loaded"))
     screen.page.unroute("**/pictures/**")

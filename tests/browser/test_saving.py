@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from harness.annotator import Annotator
-from tests.browser.support import SAVES, eventually, push_battles, push_visits, saved
+from tests.browser.support import SAVES, eventually, intercept, push_battles, push_visits, saved
 from tests.support import exported, items, ratings
 from workspace import api
 from workspace.tasks.visit_bench import PREDICTION
@@ -25,7 +25,7 @@ def test_answers_wait_in_the_browser_and_go_in_order_after_a_reload(opened, site
     expect(screen.notices).to_contain_text("4 answers waiting to be saved")
     expect(screen.message).to_contain_text("could not be loaded")
 
-    screen.page.route(SAVES, lambda route: route.abort())
+    intercept(screen.page, SAVES, lambda route: route.abort())
     screen.context.set_offline(False)
     screen.reload()
     expect(screen.notices).to_contain_text("4 answers waiting to be saved")
@@ -64,7 +64,7 @@ def test_a_waiting_answer_never_overwrites_a_later_one_and_its_text_is_shown(ope
 def test_an_answer_whose_reply_was_lost_is_saved_once_and_not_refused(opened, site, name):
     push_battles(site, name, 3)
     screen = opened(name)
-    screen.page.route(SAVES, lambda route: (route.fetch(), route.abort()), times=1)
+    intercept(screen.page, SAVES, lambda route: (route.fetch(), route.abort()), times=1)
     (prompt,) = screen.answer(key="5")
     expect(screen.notices).to_be_empty()
     assert screen.saved() == {prompt: ("submitted", {"preference": "unusable"})}
@@ -75,7 +75,7 @@ def test_a_refused_answer_stays_on_screen_with_its_text(opened, site, name):
     screen = opened(name)
     prompt = screen.prompt
     invalid = '{"status": "submitted", "values": {}}'
-    screen.page.route(SAVES, lambda route: route.continue_(post_data=invalid), times=1)
+    intercept(screen.page, SAVES, lambda route: route.continue_(post_data=invalid), times=1)
     screen.write("Do not lose me.")
     screen.press("Enter")
     expect(screen.notices).to_contain_text(re.compile("Not saved: missing response values.*Do not lose me", re.DOTALL))
@@ -95,7 +95,7 @@ def test_a_waiting_answer_is_never_sent_as_someone_else(opened, site, name):
     def lose_mine(route):
         route.abort() if route.request.headers["authorization"] == mine else route.continue_()
 
-    screen.page.route(SAVES, lose_mine)
+    intercept(screen.page, SAVES, lose_mine)
     (prompt,) = screen.answer()
 
     # What signing in from another tab does.
@@ -114,7 +114,7 @@ def test_a_waiting_answer_is_never_sent_as_someone_else(opened, site, name):
 def test_an_ended_login_goes_to_sign_in_says_why_and_keeps_the_answer(opened, site, name, end, reason):
     push_battles(site, name, 3)
     screen = opened(name)
-    screen.page.route(re.compile("/screen$"), lambda route: route.abort())  # or it would notice before the key
+    intercept(screen.page, re.compile("/screen$"), lambda route: route.abort())  # or it would notice before the key
     prompt = screen.prompt
     end(screen.username)
     screen.page.keyboard.press("5")

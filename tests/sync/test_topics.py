@@ -59,8 +59,8 @@ def test_a_topic_works_wherever_a_key_does(known_vectors):
     assert [SUBJECTS[1] in row["prompt"] for row in kept] == [True] * 12
     half, _ = exported("data", keep=0.5, balance="topic")
     assert [sum(subject in row["prompt"] for row in half) for subject in SUBJECTS[:3]] == [10, 6, 4]
-    api.add_users("ana")
-    assert api.assign("data", "ana", f"topic={VIOLIN}") == 8
+    api.add_users("annotator-1")
+    assert api.assign("data", "annotator-1", f"topic={VIOLIN}") == 8
     assert f"Its values include: {BREAD}," in run("export", "data", "out", "--where", "topic=cake", code=2)
 
 
