@@ -121,7 +121,8 @@ def reset(usernames: tuple[str, ...]) -> None:
 
 
 def _state(is_disabled: bool, is_excluded: bool) -> str:
-    return ", ".join(["disabled"] * is_disabled + ["excluded"] * is_excluded) or "active"
+    states = {"disabled": is_disabled, "excluded": is_excluded}
+    return ", ".join(state for state, holds in states.items() if holds) or "active"
 
 
 def _in_datasets(answers: dict[str, int]) -> str:

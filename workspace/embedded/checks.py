@@ -7,7 +7,8 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from workspace.embedded import bulk
-from workspace.embedded.database import as_json, in_turns, scalar, transaction
+from workspace.embedded.database import as_json, scalar, transaction
+from workspace.embedded.side_rows import replace_rows
 from workspace.model import Response, Vote
 from workspace.model.people import Check, CheckAnswer
 
@@ -61,16 +62,8 @@ def offer(db: sqlite3.Connection, d: int, checks: Mapping[str, Check], known: Co
     current = {record_id: (misleads, shown) for record_id, misleads, shown in db.execute(query, [d])}
     records = bulk.record_ids(db, scalar(db, "SELECT dataset_id FROM ws_datasets WHERE d = ?", d), checks)
     wanted = {record: (checks[item].misleads, as_json(checks[item].suggestions)) for item, record in records.items()}
-    changed = [record_id for record_id in current | wanted if current.get(record_id) != wanted.get(record_id)]
-    for some in in_turns(db, changed):
-        with transaction(db):
-            for record_id in some:
-                db.execute(
-                    "DELETE FROM ws_settled WHERE n = (SELECT n FROM ws_records WHERE record_id = ?)", [record_id]
-                )
-                if record_id in wanted:
-                    insertion = "INSERT INTO ws_settled SELECT n, d, ?, ? FROM ws_records WHERE record_id = ?"
-                    db.execute(insertion, [*wanted[record_id], record_id])
+    insertion = "INSERT INTO ws_settled SELECT n, d, ?, ? FROM ws_records WHERE record_id = ?"
+    replace_rows(db, "ws_settled", insertion, current, wanted)
     with transaction(db):
         announce(db, d)  # in case it was edited away in the settings page
         db.execute("UPDATE ws_checking SET known = ? WHERE d = ?", [as_json(sorted(known)), d])

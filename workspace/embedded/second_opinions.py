@@ -3,10 +3,11 @@
 import json
 import sqlite3
 from collections.abc import Mapping
+from functools import partial
 
 from workspace.embedded import bulk
-from workspace.embedded.database import in_turns, transaction
 from workspace.embedded.removals import update_status
+from workspace.embedded.side_rows import replace_rows
 from workspace.model import Labels
 
 
@@ -16,17 +17,8 @@ def expect(db: sqlite3.Connection, dataset_id: str | None, labels: Mapping[str, 
         SELECT record_id, labels FROM ws_audited CROSS JOIN ws_records USING (n) CROSS JOIN ws_datasets USING (d)
         WHERE dataset_id = ?
     """
-    current = dict(db.execute(query, [dataset_id]))
+    current = {record_id: (stored,) for record_id, stored in db.execute(query, [dataset_id])}
     records = bulk.record_ids(db, dataset_id, labels)
-    wanted = {record_id: json.dumps(labels[item_id], sort_keys=True) for item_id, record_id in records.items()}
-    changed = [record_id for record_id in current | wanted if current.get(record_id) != wanted.get(record_id)]
-    for some in in_turns(db, changed):
-        with transaction(db):
-            for record_id in some:
-                db.execute(
-                    "DELETE FROM ws_audited WHERE n = (SELECT n FROM ws_records WHERE record_id = ?)", [record_id]
-                )
-                if record_id in wanted:
-                    insertion = "INSERT INTO ws_audited SELECT n, ? FROM ws_records WHERE record_id = ?"
-                    db.execute(insertion, [wanted[record_id], record_id])
-                update_status(db, record_id)
+    wanted = {record_id: (json.dumps(labels[item_id], sort_keys=True),) for item_id, record_id in records.items()}
+    insertion = "INSERT INTO ws_audited SELECT n, ? FROM ws_records WHERE record_id = ?"
+    replace_rows(db, "ws_audited", insertion, current, wanted, partial(update_status, db))

@@ -74,10 +74,9 @@ def write_dropped(
     def detail(row: int, reason: str) -> str:
         if row in unsupported:
             return str(unsupported[row])
-        # A problem can quote a cell, and a note can say anything.
-        return (
-            redactor.withholding(row_fates.detail(row)) if reason in ("invalid", OVERRIDDEN) else row_fates.detail(row)
-        )
+        if reason in ("invalid", OVERRIDDEN):  # a problem can quote a cell, and a note can say anything
+            return redactor.withholding(row_fates.detail(row))
+        return row_fates.detail(row)
 
     sources = Column(rows.source, [source.label for source in rows.sources])
     item_ids = Column(rows.item_ids.codes, [*rows.item_ids.values, None])  # NO_ITEM is the last

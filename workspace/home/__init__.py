@@ -85,13 +85,15 @@ class Home:
         except TimeoutError:
             return True
 
+    def is_changing(self, dataset: str) -> bool:
+        return self.is_locked(_lock_of(dataset))
+
     @contextmanager
     def changing(self, dataset: str, progress: Progress) -> Iterator[None]:
         """One command at a time changes a dataset's folder. Another waits its turn."""
-        name = f"dataset-{dataset}"
-        if self.is_locked(name):
+        if self.is_changing(dataset):
             progress(f"Waiting for another command on {dataset}", 0, None)
-        with self.lock(name):
+        with self.lock(_lock_of(dataset)):
             yield
 
     @cached_property
@@ -125,3 +127,7 @@ class Home:
             if not path.exists():
                 write_atomically(path, msgspec.json.format(msgspec.json.encode(fresh)))
             return msgspec.json.decode(path.read_bytes(), type=type(fresh))
+
+
+def _lock_of(dataset: str) -> str:
+    return f"dataset-{dataset}"

@@ -50,7 +50,7 @@ def _undo(snapshots: Snapshots, request: Request) -> Reply:
 def _follow_overrides(snapshots: Snapshots, earlier: Snapshot) -> None:
     """Far quicker than reading every vote again."""
     fates = override.with_present_overrides(earlier.fates, earlier.store)
-    if not _is_busy(snapshots.home, fates.dataset.name):  # or else the next `review` takes it up
+    if not snapshots.home.is_changing(fates.dataset.name):  # or else the next `review` takes it up
         override.follow_in_review(earlier.fates, fates, earlier.store, silent)
     state = earlier.state._replace(decisions=state_of(fates.dataset, earlier.store).decisions)
     snapshots.keep(Snapshot(fates, earlier.store, state, earlier))
@@ -86,14 +86,10 @@ def _include(snapshots: Snapshots, request: Request) -> Reply:
     return Reply(message=f"The answers of {who} count again.", undo=("exclude", {"who": who}))
 
 
-def _is_busy(home: Home, name: str) -> bool:
-    return home.is_locked(f"dataset-{name}")
-
-
 def _refuse_while_busy(home: Home, *names: str) -> None:
     """A push can hold a dataset for an hour, and every lead's page would wait with this request."""
     for name in names:
-        if _is_busy(home, name):
+        if home.is_changing(name):
             raise WorkspaceError(f"A command, such as a push, is changing {name}. Try again when it has ended.")
 
 

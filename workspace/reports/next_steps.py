@@ -14,7 +14,7 @@ from workspace.judging.fates import Fates
 from workspace.judging.selection import SUGGESTED_SHARE
 from workspace.model import Json, Store
 from workspace.signals import image_faults
-from workspace.signals.leaks import leak_note
+from workspace.signals.leaks import NO_BENCHMARK, leak_note
 from workspace.signals.stored import NOT_COVERED, read_audit, read_cohorts
 from workspace.statistics.audit import labelled
 from workspace.statistics.sample import MOST_UNSEEN
@@ -100,7 +100,7 @@ def _finishing(fates: Fates, store: Store) -> Iterator[Step]:
     if is_measured and unread:
         why = "The audit shows how the error falls as the riskiest unread rows are left out."
         yield Step("cut", "Choose the cut", why, _command("export", name, "best", "--keep", SUGGESTED_SHARE))
-    if "nothing to check against" in leak_note(dataset).text and dataset.rows.has_pictures:
+    if leak_note(dataset) == NO_BENCHMARK and dataset.rows.has_pictures:
         why = "Until a benchmark is in this home, nothing finds its pictures among your rows."
         yield Step("push", "Check for benchmark leaks", why, _command("push", "visit-bench"))
     if dataset.settings.embedding and not has_all_vectors(dataset):

@@ -16,6 +16,9 @@ class LeakNote(NamedTuple):
     is_warning: bool = False
 
 
+NO_BENCHMARK = LeakNote("Not checked for benchmark leaks: there was nothing to check against.", is_warning=True)
+
+
 def benchmarks_for(dataset: Dataset) -> list[Dataset]:
     """What a dataset is checked against: the home's benchmarks, and the datasets that were named with --against."""
     if SIGNAL.action(dataset.settings) == "keep":
@@ -32,7 +35,7 @@ def leak_note(dataset: Dataset) -> LeakNote:
         return LeakNote("Not checked for benchmark leaks: the settings turn that check off.", is_warning=True)
     benchmarks = benchmarks_for(dataset)
     if not benchmarks:
-        return LeakNote("Not checked for benchmark leaks: there was nothing to check against.", is_warning=True)
+        return NO_BENCHMARK
     text = f"Checked for benchmark leaks against {', '.join(map(_described, benchmarks))}."
     return LeakNote(text, is_warning=any(map(_is_cut_off, benchmarks)))
 
