@@ -12,7 +12,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from workspace.signals.text_faults import personal_data, plainly_spaced, squeezed
+from workspace.signals.text_faults import personal_data, plainly_spaced
 
 
 def lines(paths: Iterable[Path]) -> Iterator[Any]:
@@ -45,7 +45,7 @@ def main(data: Path) -> None:
     for line in (line for text in hits for line in text.splitlines() if any(personal_data(line))):
         print(f"    {line[:300]}")
     pairs = [pair for some in answers.values() for pair in combinations(sorted(some), 2)]
-    spaced = [(first, second) for first, second in pairs if squeezed(first) == squeezed(second)]
+    spaced = [(first, second) for first, second in pairs if "".join(first.split()) == "".join(second.split())]
     print(f"Of {len(pairs):,} pairs of different answers to one prompt, {len(spaced)} differ only in whitespace")
     for first, second in spaced:
         verdict = "identical" if plainly_spaced(first) == plainly_spaced(second) else "kept"

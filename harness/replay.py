@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from workspace import api
 from workspace.commands.opening import open_fates
-from workspace.embedded.database import connect
+from workspace.embedded.connection import connect
 from workspace.judging.ballots import majority
 from workspace.model import PREFERENCE, Record, Response, silent
 from workspace.serving.background import ANSWERS_BETWEEN_RANKINGS

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from harness import browser as browsers
 from harness import servers
 from tests.support import SHARED, Site
-from workspace.embedded.database import create_if_missing
+from workspace.embedded.connection import create_if_missing
 from workspace.home import Home
 
 os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_PROGRESS_BARS="1", HF_DATASETS_DISABLE_PROGRESS_BARS="1")

@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import closing
 
 from workspace.embedded import index
-from workspace.embedded.database import connect
+from workspace.embedded.connection import connect
 from workspace.home import Home
 
 # Runs a command, and dies without any clean-up at its Nth rename, append or commit.

@@ -16,8 +16,9 @@ import pytest
 
 from harness import servers
 from harness.annotator import Annotator, metadata, terms
-from tests.support import http_server, items, mix_file, own_settings, run, run_apart
+from tests.support import ROOT, http_server, items, mix_file, own_settings, run, run_apart
 from workspace import api, limits
+from workspace.embedded.connection import script
 from workspace.home import Home
 
 A = {"preference": "a"}
@@ -266,3 +267,8 @@ def test_only_members_can_ask_about_a_queue(site, mix):
     path, screen = f"/me/datasets/{outsider.dataset_id}", {"on_screen": [], "waiting": [], "moved_on": True}
     assert outsider.http.put(f"{path}/screen", json=screen).status_code == 403
     assert outsider.http.get(f"{path}/outlook").status_code == 403
+
+
+def test_a_new_home_has_the_tables_that_argillas_own_migrations_make():
+    made = subprocess.run([sys.executable, "-m", "harness.argilla_tables"], cwd=ROOT, capture_output=True, text=True)
+    assert made.stdout == script("argilla_tables.sql"), made.stderr

@@ -11,7 +11,7 @@ from workspace.settings import load_settings, settings_path
 from workspace.signals import SIGNALS
 from workspace.signals.signal import Subject
 from workspace.signals.summaries import Summary
-from workspace.signals.text_faults import plainly_spaced, squeezed
+from workspace.signals.text_faults import plainly_spaced
 
 
 def chat(*turns):
@@ -55,7 +55,7 @@ def test_only_a_prompt_that_says_something_can_leak():
 @pytest.mark.parametrize("fields", SHAPES)
 def test_no_shape_is_a_fault(fields):
     item = Item("id", fields)
-    subject = Subject(item, item.answers, {}, load_settings(settings_path("vision-mix")))
+    subject = Subject(item, {}, load_settings(settings_path("vision-mix")))
     assert [detail for signal in SIGNALS if signal.of_item for detail in signal.of_item(subject)] == []
 
 
@@ -77,5 +77,5 @@ def test_spacing_counts_where_it_means_something():
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.text(" \t\r\nab`", max_size=20))
 def test_plain_spacing_keeps_every_character_and_ignores_the_end(text):
-    assert squeezed(plainly_spaced(text)) == squeezed(text)
+    assert plainly_spaced(text).split() == text.split()
     assert plainly_spaced(text + " \n") == plainly_spaced(text)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from workspace.commands.opening import open_home
-from workspace.embedded.database import create_if_missing, scalar
+from workspace.embedded.connection import create_if_missing
+from workspace.embedded.database import scalar
 from workspace.errors import InputError
 from workspace.home import Home, HomePath, own_files
 from workspace.home.dataset import Dataset

@@ -11,7 +11,7 @@ from workspace.commands.push import PushOptions, push_sources
 from workspace.commands.push_result import PushResult
 from workspace.commands.recipe import read_recipe
 from workspace.embedded import accounts
-from workspace.embedded.database import connect
+from workspace.embedded.connection import connect
 from workspace.errors import InputError
 from workspace.home import Home, HomePath
 from workspace.home.dataset import Dataset

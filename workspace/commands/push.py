@@ -1,8 +1,7 @@
 """`push`: sources to rows and items, items to records, then vectors."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -12,7 +11,7 @@ from workspace.commands.opening import open_home
 from workspace.commands.push_result import PushResult, summarise
 from workspace.commands.recipe import Recipe, detect_recipe, find_recipe, name_for, open_sources, read_recipe
 from workspace.embedded.accounts import DEFAULT_WORKSPACE
-from workspace.embedded.database import create_if_missing
+from workspace.enrich.processes import processes
 from workspace.enrich.workers import Workers, cluster, threads
 from workspace.errors import InputError, counted
 from workspace.home import Home, HomePath
@@ -135,14 +134,10 @@ def push_sources(
         stack.callback(remove_leftovers, home, name)
         before = _take_settings(dataset, recipe, options, has_sources=bool(sources))
         shared = stack.enter_context(cluster(options.ray)) if options.ray else None
-        intake = Intake(dataset, options.intake, shared or stack.enter_context(threads()), progress)
-
-        # A new home's database takes a second to create, which passes while the source is read.
-        if dataset.is_remote or home.database.exists():
-            _refuse_unsafe_changes(dataset, before)
-        else:
-            stack.enter_context(ThreadPoolExecutor(1)).submit(create_if_missing, home)
-        intake.run(sources)
+        _refuse_unsafe_changes(dataset, before)
+        with nullcontext(shared) if shared else processes() as decoders:
+            intake = Intake(dataset, options.intake, decoders, progress)
+            intake.run(sources)
         store = schema.store_for_push(dataset)
         _remove_misread(dataset, store, intake.misread)
         schema.apply_schema(dataset, store, options.overlap)

@@ -10,7 +10,8 @@ from pathlib import Path
 from workspace.commands.backup import REQUIRED_FILES, Contents, count_answers
 from workspace.commands.opening import open_home
 from workspace.embedded import restored_accounts
-from workspace.embedded.database import as_json, connect, scalar
+from workspace.embedded.connection import connect
+from workspace.embedded.database import as_json, scalar
 from workspace.errors import InputError, counted
 from workspace.home import Home, HomePath, own_files, read_format_version
 from workspace.home.dataset import Dataset

@@ -7,7 +7,7 @@ from contextlib import closing
 from workspace.commands.opening import changing, open_dataset, open_home
 from workspace.commands.review import review
 from workspace.embedded import accounts, assignments, exclusions
-from workspace.embedded.database import connect
+from workspace.embedded.connection import connect
 from workspace.embedded.store import LocalStore
 from workspace.errors import InputError, WorkspaceError
 from workspace.home import Home, HomePath

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 
 from workspace.embedded import accounts
-from workspace.embedded.database import as_json, insert_many, new_id, now
+from workspace.embedded.database import as_json, insert_many, moments, new_id, new_ids, now
 from workspace.model import Json, Record
 
 
@@ -32,14 +32,17 @@ def write_records(db: sqlite3.Connection, dataset_id: str | None, records: Seque
         ids_by_name(db, dataset_id, "vectors_settings"),
     )
     existing = record_ids(db, dataset_id, (record.id for record in records))
-    ids = {record.id: new_id() for record in records if record.fields and record.id not in existing} | existing
     # A record deleted in Argilla since it was listed is left for the next push to add again.
+    new = [record for record in records if record.fields and record.id not in existing]
+    ids = existing | dict(zip((record.id for record in new), new_ids(len(new)), strict=True))
     records = [record for record in records if record.id in ids]
-    new = [(record, now(number)) for number, record in enumerate(records) if record.id not in existing]
     insert_many(
         db,
         "records (id, external_id, dataset_id, fields, metadata, inserted_at, updated_at)",
-        [(ids[r.id], r.id, dataset_id, as_json(r.fields), as_json(r.metadata), at, at) for r, at in new],
+        [
+            (ids[r.id], r.id, dataset_id, as_json(r.fields), as_json(r.metadata), at, at)
+            for r, at in zip(new, moments(len(new)), strict=True)
+        ],
     )
     old = [record for record in records if record.id in existing]
     db.executemany(
@@ -50,13 +53,13 @@ def write_records(db: sqlite3.Connection, dataset_id: str | None, records: Seque
     db.executemany(
         "DELETE FROM suggestions WHERE record_id = ?", ([ids[r.id]] for r in old if r.suggestions is not None)
     )
+    suggested = [(ids[r.id], questions[name], s) for r in records for name, s in (r.suggestions or {}).items()]
     insert_many(
         db,
         "suggestions (id, record_id, question_id, value, score, agent, type, inserted_at, updated_at)",
         [
-            (new_id(), ids[r.id], questions[name], as_json(s.value), as_json(s.score), s.agent, s.type, moment, moment)
-            for r in records
-            for name, s in (r.suggestions or {}).items()
+            (own_id, record, question, as_json(s.value), as_json(s.score), s.agent, s.type, moment, moment)
+            for own_id, (record, question, s) in zip(new_ids(len(suggested)), suggested, strict=True)
         ],
     )
     db.executemany(

@@ -1,22 +1,17 @@
-"""Connections and transactions on Argilla's SQLite database."""
+"""Transactions and small statements on Argilla's SQLite database."""
 
 import itertools
 import os
 import sqlite3
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
-from importlib.resources import files
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
-from workspace.errors import WorkspaceError
-from workspace.home import Home
 from workspace.model.basics import batched
 
 T = TypeVar("T")
@@ -25,42 +20,11 @@ LOCK_WAIT_SECONDS = 120
 ACTIVE_SECONDS = 600
 ROWS_WHEN_ALONE = 500
 ROWS_BESIDE_PEOPLE = 40
+PAUSE_SECONDS = 0.002  # between transactions, which lets a waiting writer in
 MOST_PARAMETERS = 32_000
-# These follow side_tables.sql, and can be run again on a database that has them.
-REPEATABLE_SCRIPTS = ("people.sql", "removals.sql", "second_opinions.sql", "routing.sql")
 
 _writers = threading.Lock()
 _ticks = itertools.count()
-
-
-def create_if_missing(home: Home) -> None:
-    if home.database.exists():
-        return
-    with home.lock("database"):
-        # Argilla reads its settings at import. In a process of its own, that leaves this one free to use any home.
-        command = [sys.executable, "-m", "workspace.embedded.server.create", str(home.path)]
-        if not home.database.exists() and (run := subprocess.run(command, capture_output=True, text=True)).returncode:
-            cause = run.stderr.strip().rpartition("\n")[2]
-            raise WorkspaceError(f"Cannot create {home.database}: {cause}. Check the disk and the installation.")
-
-
-def script(*names: str) -> str:
-    return "".join(files("workspace.embedded").joinpath(name).read_text(encoding="utf-8") for name in names)
-
-
-def connect(home: Home) -> sqlite3.Connection:
-    create_if_missing(home)
-    db = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-    # FULL syncs the log at every commit, so that an acknowledged answer survives a power cut.
-    db.executescript(
-        """
-        PRAGMA foreign_keys = ON;
-        PRAGMA synchronous = FULL;
-        PRAGMA temp_store = MEMORY;
-        PRAGMA journal_size_limit = 134217728;
-        """
-    )
-    return db
 
 
 @contextmanager
@@ -100,7 +64,7 @@ def in_turns(db: sqlite3.Connection, things: Sequence[T]) -> Iterator[Sequence[T
         size, began = ROWS_BESIDE_PEOPLE if busy else ROWS_WHEN_ALONE, time.monotonic()
         yield things[start : start + size]
         start += size
-        time.sleep(min(time.monotonic() - began, 0.05) if busy else 0.002)
+        time.sleep(min(time.monotonic() - began, 0.05) if busy else PAUSE_SECONDS)
 
 
 def scalar(db: sqlite3.Connection, query: str, *parameters: Any) -> Any:
@@ -130,15 +94,24 @@ def update(db: sqlite3.Connection, table: str, row_id: str, **values: Any) -> No
     db.execute(f"UPDATE {table} SET {assignments} WHERE id = ?", [*_cells(row.values()), row_id])
 
 
+def new_ids(count: int) -> list[str]:
+    """UUIDs that start with the time and a count, so that bulk inserts append to Argilla's indexes."""
+    start, random = f"{time.time_ns() // 1_000_000:012x}4", os.urandom(8 * count).hex()
+    return [f"{start}{next(_ticks) % 4096:03x}a{random[at + 1 : at + 16]}" for at in range(0, len(random), 16)]
+
+
 def new_id() -> str:
-    """A UUID that starts with the time, so that bulk inserts append to Argilla's indexes and do not scatter."""
-    random = os.urandom(8).hex()
-    return f"{time.time_ns() // 1_000_000:012x}4{next(_ticks) % 4096:03x}a{random[1:]}"
+    return new_ids(1)[0]
 
 
-def now(microseconds_later: int = 0) -> str:
-    moment = datetime.now(UTC) + timedelta(microseconds=microseconds_later)
-    return moment.isoformat(" ", "microseconds")[:-6]
+def now() -> str:
+    return moments(1)[0]
+
+
+def moments(count: int) -> list[str]:
+    """From now on, a microsecond apart, as Argilla stores times."""
+    times = np.datetime64(time.time_ns() // 1000, "us") + np.arange(count)
+    return [moment.replace("T", " ") for moment in np.datetime_as_string(times).tolist()]
 
 
 def as_json(value: Any) -> str:

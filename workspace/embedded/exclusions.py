@@ -4,7 +4,8 @@ import sqlite3
 from collections.abc import Collection, Mapping
 from contextlib import closing
 
-from workspace.embedded.database import connect, transaction
+from workspace.embedded.connection import connect
+from workspace.embedded.database import transaction
 from workspace.home import Home
 
 

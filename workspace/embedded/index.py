@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections.abc import Mapping
 from itertools import groupby
 
 import msgspec
@@ -10,6 +11,8 @@ import numpy as np
 from workspace.embedded.database import ROWS_WHEN_ALONE, insert_many, scalar, transaction
 from workspace.embedded.text import TOKENIZER, visible
 from workspace.model import Json
+
+SEGMENTS_MERGED = 8  # at a time. FTS5's own 4 rewrites a large index half as often again
 
 
 def catch_up(db: sqlite3.Connection) -> None:
@@ -34,6 +37,22 @@ def text_columns(db: sqlite3.Connection, d: int) -> dict[str, Json]:
     return {name: json.loads(settings) for name, settings in db.execute(query, [d])}
 
 
+def texts_of(fields: Json, columns: Mapping[str, Json]) -> list[str]:
+    """A record's line of the text table."""
+    return [visible(fields.get(name), settings) for name, settings in columns.items()]
+
+
+def apply_known(db: sqlite3.Connection, d: int, texts: Mapping[str, list[str]]) -> None:
+    """Apply the queued changes to these items, whose lines the caller has, without reading their records back."""
+    query = """
+        SELECT json_group_object(external_id, n) FROM ws_queued_text AS queued
+        CROSS JOIN ws_records USING (n) CROSS JOIN records ON records.id = record_id
+        WHERE queued.d = ? AND external_id NOTNULL
+    """
+    queued = json.loads(scalar(db, query, d))
+    _replace_lines(db, d, {n: texts[item_id] for item_id, n in queued.items() if item_id in texts})
+
+
 def _apply_text(db: sqlite3.Connection) -> None:
     queued = db.execute(
         """
@@ -42,22 +61,22 @@ def _apply_text(db: sqlite3.Connection) -> None:
         """,
         [ROWS_WHEN_ALONE],
     ).fetchall()
-    for d, group in groupby(queued, key=lambda row: row[1]):
-        table, columns, changes = text_table(d), text_columns(db, d), list(group)
-        names = ", ".join(f"c{number}" for number in range(len(columns)))
-        db.execute(f'CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5({names}, tokenize = "{TOKENIZER}")')
-        # FTS5 writes out its buffer at the start of every statement, so each of these is one statement for all rows.
-        db.execute(
-            f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", [str([c[0] for c in changes])]
-        )
-        rows = [
-            [n, *(visible(values.get(name), settings) for name, settings in columns.items())]
-            for n, _, fields in changes
-            if fields and (values := json.loads(fields))
-        ]
-        insert_many(db, f"{table} (rowid, {names})", rows)
-    if queued:
-        db.execute("DELETE FROM ws_queued_text WHERE n <= ?", [queued[-1][0]])
+    for d, changes in groupby(queued, key=lambda row: row[1]):
+        columns = text_columns(db, d)
+        _replace_lines(db, d, {n: texts_of(json.loads(fields), columns) if fields else [] for n, _, fields in changes})
+
+
+def _replace_lines(db: sqlite3.Connection, d: int, lines: Mapping[int, list[str]]) -> None:
+    """A deleted record's line is empty."""
+    table, keys = text_table(d), str(list(lines))
+    names = ", ".join(f"c{number}" for number in range(len(text_columns(db, d))))
+    if not scalar(db, "SELECT 1 FROM sqlite_schema WHERE name = ?", table):
+        db.execute(f'CREATE VIRTUAL TABLE {table} USING fts5({names}, tokenize = "{TOKENIZER}")')
+        db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', {SEGMENTS_MERGED})")
+    # FTS5 writes out its buffer at the start of every statement, so each of these is one statement for all rows.
+    db.execute(f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", [keys])
+    insert_many(db, f"{table} (rowid, {names})", [[n, *lines[n]] for n in sorted(lines) if lines[n]])
+    db.execute("DELETE FROM ws_queued_text WHERE n IN (SELECT value FROM json_each(?))", [keys])
 
 
 def _apply_vectors(db: sqlite3.Connection) -> None:

@@ -5,7 +5,8 @@ import sqlite3
 from contextlib import closing
 
 from workspace.embedded import accounts
-from workspace.embedded.database import connect, transaction
+from workspace.embedded.connection import connect
+from workspace.embedded.database import transaction
 from workspace.home import Home
 
 # Queries on the backup's database, with the home's attached as `present`.

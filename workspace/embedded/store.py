@@ -7,22 +7,13 @@ from datetime import datetime
 from functools import cached_property
 
 from workspace.embedded import accounts, bulk, checks, index, notes, removals, second_opinions
-from workspace.embedded.database import (
-    are_people_working,
-    as_json,
-    connect,
-    in_turns,
-    insert,
-    now,
-    scalar,
-    transaction,
-    update,
-)
-from workspace.enrich.workers import threads
+from workspace.embedded.connection import connect
+from workspace.embedded.database import as_json, in_turns, insert, now, scalar, transaction, update
+from workspace.embedded.loading import Loader
 from workspace.home import Home
 from workspace.home.manifest import Location
 from workspace.model import Json, Labels, Record, Response, Schema, changed_parts
-from workspace.model.argilla import PART_KEYS
+from workspace.model.argilla import PART_KEYS, Written
 from workspace.model.people import Check, CheckAnswer, Note
 
 TABLES = {
@@ -106,26 +97,17 @@ class LocalStore:
     def deleted(self, written: Collection[str]) -> set[str]:
         return set(removals.deleted(self.db, self._id))
 
-    def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
-        """SQLite writes one batch while the caller makes the next, until someone comes to work."""
+    def write(self, batches: Iterable[list[Record]], in_bulk: bool = False) -> Iterator[Written]:
         remaining = iter(batches)
-        with threads(1) as writer:
-            for batch, _ in writer.map(self._write, self._while_alone(remaining)):
-                yield batch, {}
-        # A transaction lasts far longer while it shares the GIL, and their answers wait for it.
+        if in_bulk:
+            yield from map(Written, Loader(self._home, self.db, self._id, self._d).load(remaining))
+        # On this thread: a transaction lasts far longer while it shares the GIL, and people's answers wait for it.
         for batch in remaining:
-            self._write(batch)
-            yield batch, {}
-
-    def _while_alone(self, batches: Iterator[list[Record]]) -> Iterator[tuple[list[Record], list[Record]]]:
-        while not are_people_working(self.db) and (batch := next(batches, None)) is not None:
-            yield batch, batch
-
-    def _write(self, batch: list[Record]) -> None:
-        for records in in_turns(self.db, batch):
-            with transaction(self.db):
-                bulk.write_records(self.db, self._id, records)
-                index.apply_some(self.db)
+            for records in in_turns(self.db, batch):
+                with transaction(self.db):
+                    bulk.write_records(self.db, self._id, records)
+                    index.apply_some(self.db)
+            yield Written([record.id for record in batch])
 
     def remove(self, item_ids: Collection[str]) -> None:
         for some in in_turns(self.db, list(item_ids)):

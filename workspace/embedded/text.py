@@ -9,7 +9,8 @@ from workspace.model import Json
 
 TOKENIZER = "unicode61 remove_diacritics 0 categories 'L* N* Co M*' tokenchars '_'"
 
-_UNSEEN = re.compile(r"<aside\b[^<>]*>[^<]*</aside>|</?[a-zA-Z][^<>]*>|\(data:[^)\s]*\)")
+_UNSEEN = re.compile(r"<(?:aside\b[^<>]*+>[^<]*+</aside>|/?[a-zA-Z][^<>]*+>)")
+_INLINE_FILE = re.compile(r"\(data:[^)\s]*\)")
 _MARK = re.compile(r"</?mark>")
 # Scripts written without spaces: kana, Han, Thai. Each character is a token and a word is a phrase of them.
 _UNSPACED = re.compile(
@@ -25,7 +26,7 @@ def visible(value: Any, field_settings: Json) -> str:
     if field_settings["type"] == "chat":
         value = "\n".join(message["content"] for message in value)
     elif field_settings.get("use_markdown"):
-        value = _unescape(_UNSEEN.sub(" ", _MARK.sub("", value)))
+        value = _unescape(_without_markup(value))
     return _spaced(str(value))
 
 
@@ -94,6 +95,15 @@ def _spaced(text: str) -> str:
     return text if text.isascii() else " ".join(_UNSPACED.split(text))
 
 
+def _without_markup(text: str) -> str:
+    if "mark>" in text:
+        text = _MARK.sub("", text)
+    text = _UNSEEN.sub(" ", text)
+    return _INLINE_FILE.sub(" ", text) if "(data:" in text else text
+
+
 def _unescape(text: str) -> str:
+    if "&" not in text:
+        return text
     # Line ends and quotes are nearly all of our entities, and html.unescape calls Python for each one.
     return html.unescape(text.replace("&#10;", "\n").replace("&quot;", '"'))

@@ -3,9 +3,8 @@
 import base64
 import io
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,13 +48,9 @@ def inspect(content: bytes) -> tuple[ImageFacts, bytes]:
         return ImageFacts(size, f"is not a {', '.join(FORMATS[:-1])} or {FORMATS[-1]} image"), b""
     except Exception as error:  # Pillow's decoders raise many kinds on damaged input.
         return ImageFacts(size, f"is damaged or cut short ({error})"), b""
-    fingerprint = grey.resize((FINGERPRINT_SIDE, FINGERPRINT_SIDE), Image.Resampling.BILINEAR).tobytes()
-    contrast = int(np.ptp(np.frombuffer(fingerprint, np.uint8)))
-    return ImageFacts(size, format=kind, width=width, height=height, contrast=contrast, misread=misread), fingerprint
-
-
-def inspect_all(contents: Sequence[bytes]) -> list[tuple[ImageFacts, bytes]]:
-    return [inspect(content) for content in contents]
+    thumbnail = grey.resize((FINGERPRINT_SIDE, FINGERPRINT_SIDE), Image.Resampling.BILINEAR)
+    darkest, lightest = cast(tuple[int, int], thumbnail.getextrema())
+    return ImageFacts(size, "", kind, width, height, lightest - darkest, misread), thumbnail.tobytes()
 
 
 def decoded(path: Path, side: int, resample: Image.Resampling = Image.Resampling.BILINEAR) -> Image.Image:

@@ -29,15 +29,16 @@ class Workers:
 
     submit: Callable[[Callable[[Any], Any], Any], Future[Any]]
     width: int
+    are_local: bool = True
 
     def map(
-        self, function: Callable[[Argument], Result], jobs: Iterable[tuple[Key, Argument]]
+        self, function: Callable[[Argument], Result], jobs: Iterable[tuple[Key, Argument]], ahead: int = 0
     ) -> Iterator[tuple[Key, Result]]:
         """Results in order. Only a few jobs are taken ahead, so memory stays flat while the caller's work overlaps."""
         running: deque[tuple[Key, Future[Result]]] = deque()
         for key, argument in jobs:
             running.append((key, self.submit(function, argument)))
-            if len(running) > self.width:
+            if len(running) > self.width + ahead:
                 key, future = running.popleft()
                 yield key, future.result()
         for key, future in running:
@@ -62,7 +63,7 @@ def cluster(address: str) -> Iterator[Workers]:
         # A job whose worker dies runs again elsewhere.
         remote = ray.remote(max_retries=5, scheduling_strategy="SPREAD")(_call)
         width = int(ray.cluster_resources().get("CPU", 1))
-        yield Workers(lambda function, argument: remote.remote(function, argument).future(), width)
+        yield Workers(lambda function, argument: remote.remote(function, argument).future(), width, False)
     except (ray.exceptions.RayError, ConnectionError) as error:
         raise WorkspaceError(
             f"The Ray cluster failed: {_last_line(error)}. "

@@ -169,21 +169,39 @@ class RecordTable(Collection[str]):
         return self._db.execute("SELECT count(*) FROM records").fetchone()[0]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.shown())
+        return (item_id for item_ids, _ in self.all_shown() for item_id in item_ids)
 
     def __contains__(self, item_id: object) -> bool:
         return bool(self._db.execute("SELECT 1 FROM records WHERE item_id = ?", [item_id]).fetchone())
 
-    def shown(self) -> dict[str, str]:
-        return dict(self._db.execute("SELECT item_id, shown FROM records"))
+    def shown(self, item_ids: Iterable[str]) -> dict[str, str]:
+        query = "SELECT item_id, shown FROM records WHERE item_id IN (SELECT value FROM json_each(?))"
+        return dict(self._db.execute(query, [_as_json(list(item_ids))]))
+
+    def all_shown(self) -> Iterator[tuple[list[str], list[str]]]:
+        """Ids and their digests, some at a time. Two joined cells are far quicker to fetch than a line for each."""
+        query = """
+            SELECT json_group_array(item_id), json_group_array(shown)
+            FROM (SELECT item_id, shown FROM records WHERE item_id > ? ORDER BY item_id LIMIT 20000)
+        """
+        last = ""
+        while True:
+            item_ids, digests = map(msgspec.json.decode, self._db.execute(query, [last]).fetchone())
+            if not item_ids:
+                return
+            yield item_ids, digests
+            last = item_ids[-1]
 
     def vectors(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT item_id, vectors FROM records WHERE vectors NOTNULL"))
 
     def note_shown(self, digests: Mapping[str, str]) -> None:
-        query = "INSERT INTO records (item_id, shown) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET shown = ?2"
+        query = """
+            INSERT INTO records (item_id, shown) SELECT key, value FROM json_each(?) WHERE true ORDER BY key
+            ON CONFLICT DO UPDATE SET shown = excluded.shown
+        """
         with self._db:
-            self._db.executemany(query, digests.items())
+            self._db.execute(query, [_as_json(digests)])
 
     def note_vectors(self, digests: Mapping[str, str]) -> None:
         with self._db:

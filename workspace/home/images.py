@@ -10,7 +10,6 @@ import msgspec
 from workspace.errors import WorkspaceError
 from workspace.home import Home
 from workspace.home.cache import Cache
-from workspace.home.files import write_atomically
 from workspace.model import ImageFacts
 
 _decode_facts = msgspec.msgpack.Decoder(ImageFacts).decode
@@ -18,6 +17,18 @@ _decode_facts = msgspec.msgpack.Decoder(ImageFacts).decode
 
 def image_path(home: Home, sha: str) -> Path:
     return home.images.joinpath(sha[:2], sha)
+
+
+def write_images(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """In place, which halves the time. A name has only one content, and counts once `Images` has its facts."""
+    for sha, content in contents.items():
+        with suppress(FileExistsError):
+            os.mkdir(f"{folder}/{sha[:2]}")  # noqa: PTH102
+        descriptor = os.open(f"{folder}/{sha[:2]}/{sha}", os.O_WRONLY | os.O_CREAT, 0o600)
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            if os.fstat(descriptor).st_size > len(content):
+                file.truncate()
 
 
 class Images:
@@ -48,12 +59,6 @@ class Images:
     def whole(self, shas: Iterable[str]) -> set[str]:
         """Those that could be decoded, and are still stored as they were then."""
         return self.intact(self.sound(shas))
-
-    def add(self, contents: Mapping[str, bytes], inspections: Iterable[tuple[ImageFacts, bytes]]) -> None:
-        inspected = dict(zip(contents, inspections, strict=True))
-        for sha, content in contents.items():
-            write_atomically(self.path(sha), content, durable=False)
-        self.describe(inspected)
 
     def describe(self, inspected: Mapping[str, tuple[ImageFacts, bytes]]) -> None:
         """Store each image's facts and fingerprint."""

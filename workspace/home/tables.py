@@ -69,10 +69,15 @@ class RowTable:
     def swapped(self) -> Mask:
         return self.column("swapped").where(bool)
 
+    @property
+    def images(self) -> list[str]:
+        """The hashes of the rows' pictures, in the order of their first rows."""
+        shas = self._table["pictures"].combine_chunks().flatten().unique()
+        return [sha for sha in shas.to_pylist() if sha]
+
     @cached_property
     def image_shas(self) -> set[str]:
-        shas = self._table["pictures"].combine_chunks().flatten().unique()
-        return set(shas.to_pylist()) - {""}
+        return set(self.images)
 
     @property
     def has_pictures(self) -> bool:

@@ -17,7 +17,7 @@ from workspace.home.files import write_atomically
 from workspace.home.images import Images
 from workspace.home.manifest import StoredSource
 from workspace.home.own_files import FOUND_PICTURES
-from workspace.intake.rows import store_images
+from workspace.intake.images import store_images
 from workspace.model import Progress
 from workspace.model.basics import counting
 from workspace.sources.image_names import ImageFolder, MissingImageError, NamesakeError, beside, is_url

@@ -1,22 +1,20 @@
 """Reading one source: its rows to Parquet parts, and the images that they hold to the home."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pyarrow as pa
 
-from workspace.enrich.images import inspect_all
 from workspace.enrich.workers import Workers
 from workspace.errors import InputError, InvalidRowError
 from workspace.home.dataset import Dataset
-from workspace.home.images import Images
 from workspace.home.manifest import StoredSource
 from workspace.home.parts import StoredRow, part_name, write_items, write_values
+from workspace.intake.images import store_images
 from workspace.intake.mapping import Mapping, describe, refuse_unread_images
 from workspace.layouts.cells import NoLayoutError
 from workspace.layouts.detect import ROWS_TRIED, best_fit, nearest
 from workspace.layouts.reader import RowReader
 from workspace.model import Progress, Row
-from workspace.model.basics import batched
 from workspace.sources.source import Source, fold
 from workspace.tasks import task_of
 
@@ -24,24 +22,8 @@ from workspace.tasks import task_of
 RELEASED_ID = "workspace:released id"
 PART_ROWS = 2000
 PART_CHARACTERS = 20_000_000
-IMAGES_IN_JOB = 32
 # A source is given up on once it has this many rows, all invalid and some in no known layout.
 HOPELESS_ROWS = 1000
-
-
-def store_images(images: Images, batches: Iterable[dict[str, bytes]], workers: Workers) -> None:
-    """Decode and keep the images, given by hash, that the home does not have yet."""
-    taken: set[str] = set()
-
-    def jobs() -> Iterator[tuple[dict[str, bytes], list[bytes]]]:
-        for contents in batches:
-            unseen = contents.keys() - taken
-            taken.update(unseen)
-            for shas in batched(sorted(unseen - images.intact(unseen)), IMAGES_IN_JOB):
-                yield {sha: contents[sha] for sha in shas}, [contents[sha] for sha in shas]
-
-    for contents, inspections in workers.map(inspect_all, jobs()):
-        images.add(contents, inspections)
 
 
 class SourceReading:

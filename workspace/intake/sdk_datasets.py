@@ -12,7 +12,7 @@ from pathlib import Path
 from shutil import rmtree
 
 from workspace.embedded import listing
-from workspace.embedded.database import connect
+from workspace.embedded.connection import connect
 from workspace.embedded.store import LocalStore
 from workspace.enrich.workers import threads
 from workspace.errors import InputError

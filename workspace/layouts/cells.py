@@ -49,6 +49,15 @@ class Columns:
         self._listed = [name for names in self.names.values() for name in names]
         self.known = {fold(name): name for name in reversed(self._listed)}
         self.match = lru_cache(64)(self._match)
+        self._last_image = b"", ""
+
+    def sha_of(self, image: bytes) -> str:
+        """Rows that share a picture are usually neighbours, and comparing takes a twentieth of hashing."""
+        last, sha = self._last_image
+        if image != last:
+            sha = hashlib.sha256(image).hexdigest()
+            self._last_image = image, sha
+        return sha
 
     def _match(self, found: tuple[str, ...]) -> tuple[list[str], dict[str, list[str]]]:
         """The row's column names as the settings spell them, and those that can fill each role."""
@@ -80,7 +89,10 @@ class Cells:
         return bool(self._columns.names.get(role))
 
     def filled(self, *roles: str) -> bool:
-        return all(self.get(role) not in (None, "") for role in roles)
+        for role in roles:  # noqa: SIM110, since a generator doubles the time, and each row asks often
+            if self.get(role) in (None, ""):
+                return False
+        return True
 
     def require(self, *roles: str) -> None:
         if missing := [role for role in roles if role not in self._roles]:
@@ -101,8 +113,11 @@ class Cells:
         return names[0]
 
     def get(self, role: str) -> Any:
-        value = self.row[self.column(role)] if role in self._roles else None
-        return None if _absent(value) else value
+        names = self._roles.get(role)
+        if not names:
+            return None
+        value = self.row[names[0] if len(names) == 1 else self.column(role)]
+        return None if type(value) is not str and _absent(value) else value
 
     def text(self, role: str) -> str:
         value = self.get(role)
@@ -178,7 +193,7 @@ class Cells:
             content = base64.b64decode(content) if isinstance(content, str) else content
         except ValueError:
             raise self.error(role, "holds image data that is not base64") from None
-        sha = hashlib.sha256(content).hexdigest()
+        sha = self._columns.sha_of(content)
         self.images[sha] = content
         return Picture(name or "", sha)
 

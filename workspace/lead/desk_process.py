@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import msgspec
 
+from workspace import low_priority
 from workspace.home import Home
-from workspace.lead import low_priority
 from workspace.lead.messages import Reply, Request
 
 IDLE_SECONDS = 30 * 60

@@ -9,7 +9,8 @@ from contextlib import closing
 
 from msgspec.structs import replace
 
-from workspace.embedded.database import REPEATABLE_SCRIPTS, connect, script, transaction
+from workspace.embedded.connection import REPEATABLE_SCRIPTS, connect, script
+from workspace.embedded.database import transaction
 from workspace.home import Home
 from workspace.home.database import SignalVersion
 from workspace.home.dataset import Dataset, remove_leftovers

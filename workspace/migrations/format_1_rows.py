@@ -11,8 +11,9 @@ from workspace.home.dataset import Dataset
 from workspace.home.manifest import StoredSource
 from workspace.home.own_files import PART_NAME
 from workspace.home.parts import StoredRow, read_table, write_items, write_table
+from workspace.intake.images import store_images
 from workspace.intake.named_images import UNTRACED, FoundImage, FoundImages, write_found
-from workspace.intake.rows import RELEASED_ID, store_images
+from workspace.intake.rows import RELEASED_ID
 from workspace.layouts import argilla_export, prompts
 from workspace.layouts.cells import Cells
 from workspace.layouts.layout import item_id

@@ -59,6 +59,13 @@ class Record(Struct, omit_defaults=True, gc=False):
     responses: list[Response] = []
 
 
+class Written(Struct):
+    """The ids of some records that are now stored, and the cause for each that was refused."""
+
+    ids: list[str]
+    refused: dict[str, str] = {}
+
+
 class Schema(Struct):
     """A dataset's settings, each part as Argilla's REST API takes it."""
 
@@ -124,8 +131,8 @@ class Store(Protocol):
     def deleted(self, written: Collection[str]) -> set[str]:
         """The records that someone has deleted. A store that keeps no note of that compares with those `written`."""
 
-    def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
-        """Add or update records. Yield each batch once it is stored, with the cause for each id refused."""
+    def write(self, batches: Iterable[list[Record]], in_bulk: bool = False) -> Iterator[Written]:
+        """Add or update records, and yield them as they are stored. Batches that come `in_bulk` may be held back."""
 
     def remove(self, item_ids: Collection[str]) -> None: ...
 

@@ -19,7 +19,7 @@ from workspace.home import Home
 from workspace.home.images import image_path
 from workspace.home.manifest import Location
 from workspace.model import Json, Record, Response, Schema, changed_parts, imported_username
-from workspace.model.argilla import PART_KEYS
+from workspace.model.argilla import PART_KEYS, Written
 from workspace.remote.client import Client, RefusedError, ServerError
 
 BATCH_BYTES = 4 * limits.MEBIBYTE
@@ -88,10 +88,11 @@ class RemoteStore:
     def deleted(self, written: Collection[str]) -> set[str]:
         return set() if self.count() == len(written) else set(written) - self.record_ids()
 
-    def write(self, batches: Iterable[list[Record]]) -> Iterator[tuple[list[Record], dict[str, str]]]:
+    def write(self, batches: Iterable[list[Record]], in_bulk: bool = False) -> Iterator[Written]:
         questions = self._ids("questions")
         with threads(CONCURRENT_BATCHES) as workers:
-            yield from workers.map(self._send, self._by_bytes(batches, questions))
+            for records, refused in workers.map(self._send, self._by_bytes(batches, questions)):
+                yield Written([record.id for record in records if record.id not in refused], refused)
 
     def remove(self, item_ids: Collection[str]) -> None:
         ids = [record["id"] for record in self._records() if record["external_id"] in item_ids]

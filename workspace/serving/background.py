@@ -4,12 +4,12 @@ import sys
 import time
 from contextlib import suppress
 
+from workspace import low_priority
 from workspace.commands.opening import changing, open_fates
 from workspace.errors import WorkspaceError
 from workspace.home import Home
 from workspace.home.dataset import Dataset
 from workspace.home.vectors import has_all_vectors
-from workspace.lead import low_priority
 from workspace.lead.stored_figures import LARGE_ITEMS, store_figures, stored_figures
 from workspace.model import silent
 from workspace.stores import open_store

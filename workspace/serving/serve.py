@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from workspace.commands.opening import open_home
-from workspace.embedded.database import create_if_missing
+from workspace.embedded.connection import create_if_missing
 from workspace.embedded.server import prepare
 from workspace.errors import InputError
 from workspace.home import Credentials, HomePath

@@ -25,8 +25,8 @@ def contradicted(look_alikes: list[LookAlike]) -> dict[str, str]:
 
 
 def _find(survey: Survey) -> Iterator[Reading]:
-    contested = survey.dataset.items.contested
-    repeated = {summary.id for summary in survey.summaries if summary.preferred and summary.id in contested}
+    items = survey.dataset.items
+    repeated = {summary.id for summary in survey.summaries(items.mask(items.contested)) if summary.preferred}
     for item_id in repeated:
         yield Reading(item_id, detail="the source has this pair more than once, preferring each side")
     for group in survey.look_alikes:
@@ -49,7 +49,7 @@ SIGNAL = Signal(
     "the source prefers both sides of one pair",
     of_dataset=_find,
     version=3,
-    needs=("summaries", "near copies"),
+    needs=("near copies",),
     settled_by="an answer",
 )
 POSSIBLE = Signal(
@@ -57,7 +57,7 @@ POSSIBLE = Signal(
     "the source prefers the other side for a similar picture",
     of_dataset=_find_possible,
     version=2,
-    needs=("summaries", "near copies"),
+    needs=("near copies",),
     default_action="flag",
     settled_by="an answer",
 )

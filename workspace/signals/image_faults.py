@@ -21,20 +21,20 @@ def current_facts(images: Images, shas: Iterable[str]) -> dict[str, ImageFacts]:
 
 
 def _missing(subject: Subject) -> Iterator[str]:
-    for picture in subject.item.pictures:
+    for picture in subject.pictures:
         if picture.sha not in subject.facts:
             yield f"{_name(picture)} is missing"
 
 
 def _broken(subject: Subject) -> Iterator[str]:
-    for picture in subject.item.pictures:
+    for picture in subject.pictures:
         facts = subject.facts.get(picture.sha)
         if facts and facts.problem:
             yield f"{_name(picture)} {facts.problem}"
 
 
 def _poor(subject: Subject) -> Iterator[str]:
-    for picture in subject.item.pictures:
+    for picture in subject.pictures:
         facts = subject.facts.get(picture.sha)
         if not facts or facts.problem:
             continue
@@ -45,7 +45,7 @@ def _poor(subject: Subject) -> Iterator[str]:
 
 
 def _misread(subject: Subject) -> Iterator[str]:
-    for picture in subject.item.pictures:
+    for picture in subject.pictures:
         facts = subject.facts.get(picture.sha)
         if not facts or facts.problem:
             continue

@@ -7,7 +7,7 @@ from workspace.home.dataset import Dataset
 from workspace.model import Reading
 from workspace.signals import image_faults
 from workspace.signals.signal import Signal, Survey
-from workspace.signals.summaries import Summary, pictures_of
+from workspace.signals.summaries import Summary, asked_in
 
 
 class LeakNote(NamedTuple):
@@ -81,15 +81,17 @@ def _leaks(survey: Survey, benchmark: Dataset) -> Iterator[tuple[Reading, bool]]
     asker = {prompt: summary.id for summary in reversed(theirs) for prompt in summary.asks}
     owner = {picture: summary.id for summary in reversed(theirs) for picture in summary.pictures}
     threshold = SIGNAL.threshold(survey.dataset.settings)
-    leaked = survey.gallery.taken_from(list(owner), pictures_of(survey.summaries), threshold)
-    for summary in survey.summaries:
-        for hit in (leaked[picture] for picture in summary.pictures if picture in leaked):
+    leaked = survey.gallery.taken_from(list(owner), survey.dataset.rows.images, threshold)
+    for item in survey.dataset.read_items():
+        pictures = item.pictures
+        for hit in (leaked[picture.sha] for picture in pictures if picture.sha in leaked):
             other, shows = owner[hit.original], "shows" if hit.is_copy else "may show"
             detail = f"{shows} the picture of item {other} in {name} (similarity {hit.similarity:.2f})"
-            yield Reading(summary.id, round(hit.similarity, 3), detail, other, name), hit.is_copy
-        if not summary.pictures:
-            for other in (asker[prompt] for prompt in summary.asks if prompt in asker):
-                yield Reading(summary.id, 1, f"asks the prompt of item {other} in {name}", other, name), True
+            yield Reading(item.id, round(hit.similarity, 3), detail, other, name), hit.is_copy
+        if not pictures:
+            asks, _ = asked_in(item)
+            for other in (asker[prompt] for prompt in asks if prompt in asker):
+                yield Reading(item.id, 1, f"asks the prompt of item {other} in {name}", other, name), True
 
 
 SIGNAL: Signal = Signal(
@@ -97,7 +99,7 @@ SIGNAL: Signal = Signal(
     "it shows a benchmark's picture, or asks its prompt",
     of_dataset=lambda survey: _find(SIGNAL.name, survey),
     version=3,
-    needs=("summaries", "benchmarks"),
+    needs=("benchmarks",),
     default_threshold=0.8,
 )
 POSSIBLE: Signal = Signal(
@@ -105,6 +107,6 @@ POSSIBLE: Signal = Signal(
     "its photo is much like a benchmark's, and may be a retouched copy",
     of_dataset=lambda survey: _find(POSSIBLE.name, survey),
     version=2,
-    needs=("summaries", "benchmarks"),
+    needs=("benchmarks",),
     default_action="flag",
 )

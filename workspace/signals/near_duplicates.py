@@ -35,6 +35,6 @@ SIGNAL = Signal(
     "another item has the same picture, prompt and answers",
     of_dataset=_find,
     version=3,
-    needs=("summaries", "near copies"),
+    needs=("near copies",),
     default_threshold=NEAR_COPY_SIMILARITY,
 )

@@ -20,7 +20,7 @@ def _find(survey: Survey) -> Iterator[Reading]:
         return
     cache, threshold = VectorCache(dataset.home, dataset.settings.embedding), SIGNAL.threshold(dataset.settings)
     keys = {item.id: list(cache.keys(item).values()) for item in dataset.read_items()}
-    comparable = groups(survey.summaries, lambda summary: (summary.pictures, summary.context, len(keys[summary.id])))
+    comparable = groups(survey.summaries(), lambda summary: (summary.pictures, summary.context, len(keys[summary.id])))
     for some in batched(comparable, GROUPS_AT_ONCE):
         vectors = cache.get({key for group in some for summary in group for key in keys[summary.id]})
         for group in some:
@@ -53,7 +53,7 @@ SIGNAL = Signal(
     "another item says much the same about the same picture",
     of_dataset=_find,
     version=2,
-    needs=("summaries", "vectors"),
+    needs=("vectors",),
     default_threshold=0.9,
     settled_by="an answer",
 )

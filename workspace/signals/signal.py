@@ -1,30 +1,36 @@
 """What a signal is, and what it is given to look at."""
 
+from array import array
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from workspace.home.dataset import Dataset
-from workspace.model import ImageFacts, Item, Reading, Review
+from workspace.model import ImageFacts, Item, Mask, Reading, Review
 from workspace.settings import Action, Settings
 from workspace.signals.look_alikes import LookAlike, look_alikes
 from workspace.signals.originals import Gallery
 from workspace.signals.summaries import Summary
 
 # What a signal reads besides the items and their images. It is run again when one of these changes.
-Need = Literal["summaries", "near copies", "benchmarks", "vectors", "withdrawn reviews"]
+Need = Literal["near copies", "benchmarks", "vectors", "withdrawn reviews"]
 NEAR_COPY_CHECK, NEAR_COPY_SIMILARITY = "near-duplicate", 0.8
 
 
-@dataclass(slots=True)
 class Subject:
     """One item, with what several signals would each work out from it."""
 
-    item: Item
-    answers: list[str]
-    facts: Mapping[str, ImageFacts]
-    settings: Settings
+    __slots__ = ("answers", "facts", "item", "pictures", "settings")
+
+    def __init__(self, item: Item, facts: Mapping[str, ImageFacts], settings: Settings) -> None:
+        self.item = item
+        self.answers = item.answers
+        self.pictures = item.pictures
+        self.facts = facts
+        self.settings = settings
 
 
 @dataclass
@@ -35,7 +41,8 @@ class Survey:
     benchmarks: list[Dataset]
     # What people made of the withdrawn items that they judged.
     withdrawn_reviews: Mapping[str, Review]
-    summaries: list[Summary] = field(default_factory=list)
+    # Of each item that is not withdrawn.
+    gists: "array[int]" = field(default_factory=lambda: array("Q"))
     # What one search found for several signals, under the name of the first.
     shared: dict[str, dict[str, list[Reading]]] = field(default_factory=dict)
 
@@ -50,7 +57,13 @@ class Survey:
 
     @cached_property
     def look_alikes(self) -> list[list[LookAlike]]:
-        return list(look_alikes(self.summaries, self.gallery, self.near_copy_similarity))
+        _, gists, counts = np.unique(self.gists, return_inverse=True, return_counts=True)
+        is_shared = ~self.dataset.items.withdrawn
+        is_shared[is_shared] = counts[gists] > 1
+        return list(look_alikes(self.summaries(is_shared), self.gallery, self.near_copy_similarity))
+
+    def summaries(self, wanted: Mask | None = None) -> list[Summary]:
+        return [Summary.of(item) for item in self.dataset.read_items(wanted)]
 
 
 @dataclass(frozen=True)

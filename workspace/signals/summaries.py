@@ -10,16 +10,17 @@ import xxhash
 from workspace.model import Data, Item, Message, Messages, Text
 from workspace.model.items import IMAGE_TAG, PROMPT
 from workspace.model.votes import preferred_side
-from workspace.signals.text_faults import plainly_spaced, squeezed
+from workspace.signals.text_faults import plainly_spaced
 
 T = TypeVar("T")
 
 # A shorter first turn, such as "Hello!", opens many conversations that have nothing else in common.
 TELLING_CHARACTERS = 20
+_ASCII_SPACES = bytes(code for code in range(128) if chr(code).isspace())
 
 
 class Summary(msgspec.Struct, gc=False):
-    """An item as hashes, so that all of a dataset's fit in memory."""
+    """An item as hashes, so that many fit in memory."""
 
     id: str
     pictures: tuple[str, ...]  # hashes, or names where the image is missing
@@ -32,13 +33,7 @@ class Summary(msgspec.Struct, gc=False):
 
     @classmethod
     def of(cls, item: Item) -> "Summary":
-        questions = item.questions or _user_texts(item)
-        prompt = loose_hash("".join(questions))
-        opening = loose_hash(questions[0]) if len(questions) > 1 else prompt
-        asks: tuple[int, ...] = () if prompt == _NOTHING else (prompt,)
-        if len(questions) > 1 and len(questions[0]) >= TELLING_CHARACTERS:
-            asks += (opening,)
-
+        asks, opening = asked_in(item)
         answers = [_said(candidate.messages) for candidate in item.candidates]
         side = preferred_side(item.labels) if len(answers) == 2 else 0
         taught = answers[side] if answers and side is not None else 0
@@ -46,7 +41,23 @@ class Summary(msgspec.Struct, gc=False):
         context = _context(item)
         text = hash((context, _said(item.history[-1:]), *_named_fields(item), *sorted(answers)))
         pictures = tuple([picture.sha or f"{picture.name or item.id}?" for picture in item.pictures])
-        return cls(item.id, pictures, asks, opening if asks else loose_hash(item.id), text, taught, preferred, context)
+        return cls(item.id, pictures, asks, opening, text, taught, preferred, context)
+
+
+def gist(item: Item) -> int:
+    """Equal for all items whose summaries have the same `text`, and for few others. It takes a fifth of the time."""
+    return sum(map(loose_hash, item.texts())) % 2**64
+
+
+def asked_in(item: Item) -> tuple[tuple[int, ...], int]:
+    """A summary's `asks` and `opening`."""
+    questions = item.questions or _user_texts(item)
+    prompt = loose_hash("".join(questions))
+    opening = loose_hash(questions[0]) if len(questions) > 1 else prompt
+    asks: tuple[int, ...] = () if prompt == _NOTHING else (prompt,)
+    if len(questions) > 1 and len(questions[0]) >= TELLING_CHARACTERS:
+        asks += (opening,)
+    return asks, opening if asks else loose_hash(item.id)
 
 
 def pictures_of(summaries: Iterable[Summary]) -> list[str]:
@@ -63,7 +74,10 @@ def groups(things: Iterable[T], key: Callable[[T], Hashable]) -> Iterator[list[T
 
 def loose_hash(text: str) -> int:
     """The same for texts that differ only in case, spacing and image tags."""
-    return xxhash.xxh3_64_intdigest(squeezed(text.replace(IMAGE_TAG, "")).casefold().encode())
+    text = text.replace(IMAGE_TAG, "")
+    if text.isascii():  # the same, several times faster
+        return xxhash.xxh3_64_intdigest(text.lower().encode().translate(None, _ASCII_SPACES))
+    return xxhash.xxh3_64_intdigest("".join(text.split()).casefold().encode())
 
 
 _NOTHING = loose_hash("")

@@ -72,7 +72,3 @@ def plainly_spaced(text: str) -> str:
         return "\n".join(" ".join(line.split()) for line in lines).strip()
     trimmed = "\n".join(lines).strip("\n")
     return trimmed if trimmed.startswith(_INDENTS) else trimmed.lstrip()
-
-
-def squeezed(text: str) -> str:
-    return "".join(text.split())

@@ -16,7 +16,7 @@ def repair_metadata(dataset: Dataset, store: Store, maker: RecordMaker) -> int:
     if not len(dataset.records) or dataset.manifest.done.get(STEP) == str(store.count_metadata()):
         return 0
     repairs = list(_repairs(dataset, store, maker))
-    return sum(len(batch) for batch, _ in store.write(batched(repairs, BATCH_RECORDS)))
+    return sum(len(written.ids) for written in store.write(batched(repairs, BATCH_RECORDS)))
 
 
 def note_metadata(dataset: Dataset, store: Store) -> None:

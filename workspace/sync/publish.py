@@ -3,17 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from operator import eq
 
+import numpy as np
 from msgspec.structs import replace
 
 from workspace.home.dataset import Dataset
-from workspace.model import Item, Progress, Record, Response, Store
+from workspace.home.tables import NO_ITEM
+from workspace.model import Item, Mask, Progress, Record, Response, Store
 from workspace.model.basics import batched, counting
-from workspace.sync.records import RecordMaker
+from workspace.sync.records import Digests, RecordMaker
 
 STEP = "records"
 STAGE = "Writing records"
-BATCH_ITEMS = 500
+BATCH_ITEMS = 1000
 REMOTE_BATCH_ITEMS = 25  # each takes a preview to make, and the server should not wait for many
 # In place of a digest, for a record of which it is not known what it shows.
 UNKNOWN = "unknown"
@@ -46,40 +49,63 @@ def publish(dataset: Dataset, store: Store, maker: RecordMaker, progress: Progre
         return result
     if not are_outdated(dataset):
         dataset.finished(STEP, "")
-    digests = dict(zip(dataset.items.ids, maker.digests(), strict=True))
+    digests = maker.digests()
     if not is_in_step:
         _reconcile(dataset, store.record_ids(), deleted, digests)
-    absent = deleted | _withdraw(dataset, store, deleted)
-    shown = dataset.records.shown()
-    stale = [item_id for item_id, now in digests.items() if shown.get(item_id) != now and item_id not in absent]
-    items = counting(progress, STAGE, dataset.read_items(dataset.items.mask(stale)), len(stale))
-    for batch, refused in store.write(_batches(dataset, store, maker, items)):
-        written = {record.id: digests[record.id] for record in batch if record.id not in refused}
-        result.updated += sum(item_id in shown for item_id in written)
-        result.added += sum(item_id not in shown for item_id in written)
-        result.refused |= refused
-        dataset.records.note_shown(written)
+    absent = dataset.items.mask(deleted | _withdraw(dataset, store, deleted))
+    is_shown, is_current = _compare(dataset, digests)
+    stale = ~is_current & ~absent
+    items = counting(progress, STAGE, dataset.read_items(stale), int(stale.sum()))
+    for written in store.write(_batches(dataset, store, maker, items), in_bulk=True):
+        positions = dataset.items.positions(written.ids)
+        result.updated += int(is_shown[positions].sum())
+        result.added += int((~is_shown[positions]).sum())
+        result.refused |= written.refused
+        dataset.records.note_shown(dict(zip(written.ids, _as_text(digests[positions]), strict=True)))
     if not result.refused:
         dataset.finished(STEP, inputs)
     return result
 
 
-def _reconcile(dataset: Dataset, present: set[str], deleted: set[str], digests: Mapping[str, str]) -> None:
+def _compare(dataset: Dataset, digests: Digests) -> tuple[Mask, Mask]:
+    """The items that have a record, and those whose record shows what it should."""
+    is_shown, is_current = np.zeros((2, len(digests)), bool)
+    for item_ids, noted in dataset.records.all_shown():
+        positions = np.array([dataset.items.position.get(item_id, NO_ITEM) for item_id in item_ids])
+        is_item = positions != NO_ITEM
+        is_shown[positions[is_item]] = True
+        is_same = np.array(list(map(eq, noted, _as_text(digests[positions]))))
+        is_current[positions[is_item & is_same]] = True
+    return is_shown, is_current
+
+
+def _as_text(digests: Digests) -> list[str]:
+    return digests.astype(">u8").tobytes().hex(" ", 8).split()
+
+
+def _reconcile(dataset: Dataset, present: set[str], deleted: set[str], digests: Digests) -> None:
     """Note the records that are in Argilla though this home did not note writing them, and the other way round."""
-    noted = set(dataset.records)
-    unnoted = (present & digests.keys()) - noted
+    records, items = dataset.records, dataset.items
+    has_noted, gone = bool(len(records)), []
+    for item_id in records:
+        if item_id in present:
+            present.remove(item_id)
+        elif item_id not in deleted:
+            gone.append(item_id)
+    unnoted = [item_id for item_id in present if item_id in items.position]
     # After a crash of our own they are written again. A colleague's are left alone.
-    dataset.records.note_shown({item_id: UNKNOWN if noted else digests[item_id] for item_id in unnoted})
-    dataset.records.forget(noted - present - deleted)
+    shown = [UNKNOWN] * len(unnoted) if has_noted else _as_text(digests[items.positions(unnoted)])
+    records.note_shown(dict(zip(unnoted, shown, strict=True)))
+    records.forget(gone)
 
 
 def _withdraw(dataset: Dataset, store: Store, deleted: set[str]) -> set[str]:
     """Take withdrawn items out of the queue, and return those that are left with no record."""
     withdrawn = set(dataset.items.ids_of(dataset.items.withdrawn)) - deleted
-    shown = dataset.records.shown() if withdrawn else {}
+    shown = dataset.records.shown(withdrawn)
     # Forgotten first: a record that is noted and not there would count as deleted by someone.
-    dataset.records.forget(withdrawn & shown.keys())
-    answered = store.withdraw(withdrawn & shown.keys())
+    dataset.records.forget(shown)
+    answered = store.withdraw(shown.keys())
     dataset.records.note_shown({item_id: shown[item_id] for item_id in answered})
     return withdrawn - answered
 

@@ -78,13 +78,12 @@ class VectorWriter:
         progress(STAGE, len(live) - len(todo), len(live))
         jobs = self._jobs(self._in_queue_order(todo.intersection(dataset.records)))
         batches = (self._records(*result) for result in workers.map(partial(embed, self._embedding.model), jobs))
-        for batch, refused in self._store.write(batches):
-            written = [record.id for record in batch if record.id not in refused]
+        for written in self._store.write(batches):
             if self._descriptions:
-                readings = [Reading(item_id, self._inferred.pop(item_id)) for item_id in written]
+                readings = [Reading(item_id, self._inferred.pop(item_id)) for item_id in written.ids]
                 dataset.signals.extend(CATEGORY, INTERNAL, readings)
-            dataset.records.note_vectors({item_id: self._stamp(item_id) for item_id in written})
-            todo.difference_update(written)
+            dataset.records.note_vectors({item_id: self._stamp(item_id) for item_id in written.ids})
+            todo.difference_update(written.ids)
             progress(STAGE, len(live) - len(todo), len(live))
         if not todo:
             dataset.finished(STEP, vector_inputs(dataset))
@@ -97,8 +96,8 @@ class VectorWriter:
             if self._variants.get(item_id, variant) != variant:
                 recipes[item_id] = made_by
         items = self._dataset.read_items(self._dataset.items.mask(recipes))
-        for batch, refused in self._store.write(map(self._from_cache, batched(items, BATCH_ITEMS))):
-            stamps = {r.id: stamp(recipes[r.id], self._variants[r.id]) for r in batch if r.id not in refused}
+        for written in self._store.write(map(self._from_cache, batched(items, BATCH_ITEMS))):
+            stamps = {item_id: stamp(recipes[item_id], self._variants[item_id]) for item_id in written.ids}
             self._dataset.records.note_vectors(stamps)
 
     def _in_queue_order(self, item_ids: set[str]) -> Iterator[Item]:

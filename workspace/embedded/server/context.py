@@ -6,7 +6,7 @@ from functools import cache
 
 from argilla_server.settings import settings
 
-from workspace.embedded.database import connect
+from workspace.embedded.connection import connect
 from workspace.home import Home
 
 _local = threading.local()

@@ -1,4 +1,4 @@
-"""Running one of our modules as a program that leaves the processor to the server."""
+"""Running one of our modules as a program that leaves the processor to the one that started it."""
 
 import os
 import subprocess

@@ -1,0 +1,82 @@
+"""Workers in processes of their own, for jobs that hold the GIL. Run as a program, this is one of them.
+
+`multiprocessing` would run the caller's script again in each, and leave them behind when a push is killed. These end
+when their input closes.
+"""
+
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Any
+
+from workspace import low_priority
+from workspace.enrich.workers import Workers, threads
+from workspace.errors import WorkspaceError
+
+# Starting a process takes as long as several jobs do, so a small input is done without.
+JOBS_BEFORE_STARTING = 4
+PIPE_BYTES = 2**20
+
+
+@contextmanager
+def processes() -> Iterator[Workers]:
+    """A thread for each processor, which passes its jobs to its own process."""
+    started: dict[int, subprocess.Popen[bytes]] = {}
+    numbers = count()
+
+    def run(job: tuple[Callable[[Any], Any], Any]) -> Any:
+        if next(numbers) < JOBS_BEFORE_STARTING:
+            function, argument = job
+            return function(argument)
+        if threading.get_ident() not in started:
+            started[threading.get_ident()] = _start()
+        return _exchange(started[threading.get_ident()], job)
+
+    try:
+        with threads() as pool:
+            yield Workers(lambda function, argument: pool.submit(run, (function, argument)), pool.width)
+    finally:
+        for process in started.values():
+            with suppress(BrokenPipeError), process:
+                process.kill()
+
+
+def _start() -> subprocess.Popen[bytes]:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    return low_priority.start(__name__, pipesize=PIPE_BYTES, **pipes)
+
+
+def _exchange(process: subprocess.Popen[bytes], job: object) -> Any:
+    assert process.stdin and process.stdout
+    try:
+        process.stdin.write(pickle.dumps(job))
+        process.stdin.flush()
+        result = pickle.load(process.stdout)
+    except (OSError, EOFError, pickle.UnpicklingError) as error:
+        raise WorkspaceError(
+            f"A process that decodes images stopped with the code {process.wait()}. "
+            "Check that there is memory to spare, and push again."
+        ) from error
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _work() -> None:
+    with suppress(EOFError):
+        while True:
+            function, argument = pickle.load(sys.stdin.buffer)
+            try:
+                result = function(argument)
+            except Exception as error:  # such as a full disk, which the caller reports
+                result = error
+            sys.stdout.buffer.write(pickle.dumps(result))
+            sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _work()
