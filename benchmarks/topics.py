@@ -17,12 +17,12 @@ import pandas as pd
 from sklearn.metrics import adjusted_mutual_info_score
 
 from workspace import api
-from workspace.enrich.workers import threads
 from workspace.home import Home
 from workspace.home.dataset import Dataset
 from workspace.model import silent
 from workspace.signals.stored import TOPIC_CENTRES, TOPICS
 from workspace.sync.topics import update_topics
+from workspace.workers import threads
 
 SHUFFLES = 200
 # The last question of each category of the Vicuna benchmark. The Japanese files have only the questions' numbers.

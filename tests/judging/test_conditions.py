@@ -71,7 +71,7 @@ NUMBERS = st.integers(-(10**20), 10**20) | st.floats(allow_nan=False, allow_infi
 
 @given(NUMBERS, st.sampled_from(list(SIGNS)), NUMBERS, st.booleans())
 def test_numbers_compare_as_numbers_whether_or_not_a_table_holds_them_as_text(cell, sign, bound, as_text):
-    assert Condition("key", sign, str(bound)).holds_for(str(cell) if as_text else cell) == SIGNS[sign](cell, bound)
+    assert Condition("key", sign, str(bound)).test()(str(cell) if as_text else cell) == SIGNS[sign](cell, bound)
 
 
 def test_scores_come_in_from_a_file_and_a_second_file_replaces_them(pairs):

@@ -1,5 +1,6 @@
 """What the commands share: progress, failures, tables and the --where option."""
 
+import atexit
 import gc
 import json
 import shlex
@@ -59,6 +60,7 @@ end_progress = progress.end
 def collect_garbage_seldom() -> None:
     """A command makes millions of objects and next to no cycles. Looking for those took a tenth of an export."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # nor on the way out
 
 
 class _BadInput(click.ClickException):

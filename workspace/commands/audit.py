@@ -1,8 +1,8 @@
 """`audit`: drawing a blind random sample."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from functools import partial
+
+import numpy as np
 
 from workspace.commands.opening import changing
 from workspace.errors import InputError
@@ -10,7 +10,7 @@ from workspace.home import HomePath
 from workspace.home.dataset import Dataset
 from workspace.judging.votes import read_votes
 from workspace.model import Mask, Progress, silent
-from workspace.signals.stored import Draw, lot, read_audit, save_audit
+from workspace.signals.stored import Draw, id_lots, read_audit, save_audit
 from workspace.stores import open_store
 from workspace.sync.exclusion import follow_in_audit
 from workspace.sync.refresh import refresh
@@ -55,7 +55,9 @@ def draw_sample(dataset: Dataset, size: int, seed: int, eligible: Mask, answered
 
 
 def _draw(dataset: Dataset, size: int, seed: int, eligible: Mask) -> dict[str, list[str]]:
-    items, by_origin = dataset.items, defaultdict(list)
-    for item_id, origin in zip(items.ids_of(eligible), items.origins.take(eligible).to_list(), strict=True):
-        by_origin[origin].append(item_id)
-    return {origin: sorted(ids, key=partial(lot, seed))[:size] for origin, ids in by_origin.items()}
+    items = dataset.items
+    lots, drawn = id_lots(seed, items.ids), {}
+    for origin, members in items.origins.take(eligible).groups(np.flatnonzero(eligible)).items():
+        lowest = members[np.argsort(lots[members])[:size]]
+        drawn[origin] = [items.ids[position] for position in lowest.tolist()]
+    return drawn

@@ -8,7 +8,6 @@ import msgspec
 from workspace.commands.push import image_folder
 from workspace.commands.recipe import open_sources
 from workspace.embedded.accounts import DEFAULT_WORKSPACE
-from workspace.enrich.workers import threads
 from workspace.errors import InputError
 from workspace.home import Home
 from workspace.home.dataset import NAME, Dataset, remove_leftovers
@@ -19,6 +18,7 @@ from workspace.remote import configured_url
 from workspace.settings import Settings
 from workspace.stores import store_at
 from workspace.sync.schema import wanted_schema
+from workspace.workers import threads
 
 
 def join_remote(

@@ -11,8 +11,8 @@ from workspace.commands.opening import open_home
 from workspace.commands.push_result import PushResult, summarise
 from workspace.commands.recipe import Recipe, detect_recipe, find_recipe, name_for, open_sources, read_recipe
 from workspace.embedded.accounts import DEFAULT_WORKSPACE
+from workspace.enrich.cluster import cluster
 from workspace.enrich.processes import processes
-from workspace.enrich.workers import Workers, cluster, threads
 from workspace.errors import InputError, counted
 from workspace.home import Home, HomePath
 from workspace.home.dataset import NAME, Dataset, remove_leftovers
@@ -25,6 +25,7 @@ from workspace.settings import Settings
 from workspace.sources.source import Source
 from workspace.sync import checks, schema
 from workspace.sync.refresh import refresh, refresh_with_vectors
+from workspace.workers import Workers, threads
 
 if TYPE_CHECKING:
     import datasets

@@ -9,8 +9,8 @@ from typing import TypeVar
 from workspace.enrich.budget import Budget, Plan
 from workspace.enrich.judge_model import RESUME, Asker, Failure, Prompt, Reply
 from workspace.enrich.replies import Replies
-from workspace.enrich.workers import threads
 from workspace.errors import InputError, WorkspaceError
+from workspace.workers import threads
 
 Key = TypeVar("Key")
 

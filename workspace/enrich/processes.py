@@ -14,8 +14,8 @@ from itertools import count
 from typing import Any
 
 from workspace import low_priority
-from workspace.enrich.workers import Workers, threads
 from workspace.errors import WorkspaceError
+from workspace.workers import Workers, threads
 
 # Starting a process takes as long as several jobs do, so a small input is done without.
 JOBS_BEFORE_STARTING = 4

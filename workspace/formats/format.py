@@ -13,7 +13,7 @@ import pyarrow as pa
 from workspace.formats.parquet import Shards
 from workspace.home.dataset import Dataset
 from workspace.judging.votes import Votes
-from workspace.model import Example, ImageFacts, Item, Message, Outcome, Store
+from workspace.model import Example, ImageFacts, Item, Json, Message, Outcome, Store
 from workspace.model.items import IMAGE_TAG
 from workspace.tasks.task import JudgedRow, Task, UnsupportedError
 
@@ -33,7 +33,12 @@ class Context:
 
     def __post_init__(self) -> None:
         self.has_images = self.task.has_images = self.dataset.rows.has_pictures
-        self.read_image = lru_cache(8)(self.dataset.images.read)  # rows that share a picture are usually neighbours
+        # Rows that share a picture are usually neighbours.
+        self.read_image = lru_cache(8)(self.dataset.images.read)
+        self.image_cell = lru_cache(8)(self._image_cell)
+
+    def _image_cell(self, sha: str, size: int, name: str) -> Json:
+        return {"bytes": self.read_image(sha, size), "path": name or None}
 
 
 class Kept(NamedTuple):
@@ -53,7 +58,10 @@ class Kept(NamedTuple):
     @property
     def size(self) -> int:
         """About how many bytes it takes."""
-        return sum(facts.size for facts in self.images if facts) + sum(map(len, self.item.texts()))
+        size = sum(map(len, self.item.texts()))
+        for facts in self.images:
+            size += facts.size if facts else 0
+        return size
 
 
 class Format(ExitStack):
@@ -97,7 +105,7 @@ class Format(ExitStack):
     def image_cells(self, kept: Kept) -> list[Any]:
         """Values for an Image feature, with the original bytes."""
         return [
-            facts and {"bytes": self.context.read_image(picture.sha, facts.size), "path": picture.name or None}
+            facts and self.context.image_cell(picture.sha, facts.size, picture.name)
             for picture, facts in zip(kept.item.pictures, kept.images, strict=True)
         ]
 

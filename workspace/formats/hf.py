@@ -41,7 +41,8 @@ class HuggingFace(Format):
         for name in self._single_images:
             if isinstance(row.get(name), list):
                 row[name] = next(iter(row[name]), None)
-        self.shards(split, self._schema).add(row | {"item_id": kept.item.id, "review": kept.outcome.review}, kept.size)
+        row["item_id"], row["review"] = kept.item.id, kept.outcome.review
+        self.shards(split, self._schema).add(row, kept.size)
 
     def _are_ids_whole_numbers(self) -> bool:
         """Text ids become numbers for the mix, whose card has them so, and where a spreadsheet made 7 into 7.0."""

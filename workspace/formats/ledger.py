@@ -4,17 +4,19 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xxhash
 
 from workspace.judging.fates import Fates
-from workspace.model import Mask, Outcome
+from workspace.model import Column, Mask, Outcome
 from workspace.model.votes import comparable
 from workspace.signals.personal_data import Redactor
 from workspace.tasks import task_of
 
 LEDGER = ".export-ledger.parquet"
+GROUP_ROWS = 100_000
 COLUMNS = pa.schema(
     {
         "item_id": pa.string(),
@@ -34,7 +36,7 @@ _encode = msgspec.json.Encoder(order="deterministic").encode
 
 def write_ledger(folder: Path, fates: Fates, kept: Mask) -> None:
     dataset, task = fates.dataset, task_of(fates.dataset)
-    items, outcomes = dataset.items, fates.outcomes.take(kept)
+    items, outcomes = dataset.items, fates.outcomes
     closed, written = task.closed_questions, task.text_questions
     withholding = Redactor(dataset).withholding
 
@@ -46,19 +48,22 @@ def write_ledger(folder: Path, fates: Fates, kept: Mask) -> None:
         return _hash(outcome.rewrite, {name: outcome.labels[name] for name in written if outcome.labels.get(name)})
 
     # An arena question's id is shared by all its battles.
-    contexts = items.models.map(sorted).beside(items.origins).beside(items.metadata.map(lambda m: m.get("turns")))
-    own_ids = dataset.rows.column("source_id").take(items.first_rows[kept]).to_list()
-    of_contexts = contexts.map(_hash).take(kept).to_list()
-    columns = {
-        "item_id": items.ids_of(kept),
-        "review": outcomes.map(lambda outcome: outcome.review).to_list(),
-        "label": outcomes.map(label).to_list(),
-        "swapped": items.swapped[kept].tolist(),
-        "text": outcomes.map(text).to_list(),
-        "rewrite": [withholding(outcome.rewrite) for outcome in outcomes.to_list()],
-        "own_id": [_hash(own, context) if own else 0 for own, context in zip(own_ids, of_contexts, strict=True)],
+    turns = items.metadata.map(lambda metadata: metadata.get("turns"))
+    contexts = items.models.map(sorted).beside(items.origins).beside(turns).map(_hash)
+    own_ids = dataset.rows.column("source_id").take(items.first_rows)
+    of_outcomes: dict[str, Column[Any]] = {
+        "review": outcomes.map(lambda outcome: outcome.review),
+        "label": outcomes.map(label),
+        "text": outcomes.map(text),
+        "rewrite": outcomes.map(lambda outcome: withholding(outcome.rewrite)),
     }
-    pq.write_table(pa.table(columns, COLUMNS), folder / LEDGER, compression="zstd", write_statistics=False)
+    with pq.ParquetWriter(folder / LEDGER, COLUMNS, compression="zstd", write_statistics=False) as writer:
+        for some in np.array_split(np.flatnonzero(kept), 1 + len(kept) // GROUP_ROWS):
+            columns = {name: column.take(some).to_list() for name, column in of_outcomes.items()}
+            known_by = zip(own_ids.take(some).to_list(), contexts.take(some).to_list(), strict=True)
+            columns["own_id"] = [_hash(own, context) if own else 0 for own, context in known_by]
+            columns["item_id"] = [items.ids[position] for position in some.tolist()]
+            writer.write_table(pa.table(columns | {"swapped": items.swapped[some]}, COLUMNS))
 
 
 def _hash(*values: Any) -> int:

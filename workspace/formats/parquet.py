@@ -12,12 +12,13 @@ import pyarrow.parquet as pq
 
 from workspace import limits
 from workspace.home.parts import column
-from workspace.model import Row
+from workspace.model import Column, Row
 from workspace.tasks.task import IMAGE
 
 GROUP_ROWS = 2000
 GROUP_BYTES = 24 * limits.MEBIBYTE
 SHARD_BYTES = 500 * limits.MEBIBYTE
+_SHARED_IMAGES = pa.dictionary(pa.int64(), IMAGE)
 
 
 class Shards(AbstractContextManager["Shards"]):
@@ -49,11 +50,10 @@ class Shards(AbstractContextManager["Shards"]):
 
     def add_group(self, columns: Sequence[list[Any]]) -> None:
         """Rows that the caller has as columns, in the schema's order. Arrow writes them while Python goes on."""
-        arrays = [column(values, field.type) for values, field in zip(columns, self._schema, strict=True)]
-        table = pa.Table.from_arrays(arrays, schema=self._schema)
+        arrays = [_as_array(values, field.type) for values, field in zip(columns, self._schema, strict=True)]
         if self._writing:
             self._writing.result()
-        self._writing = self._thread.submit(self._write, table) if len(table) else None
+        self._writing = self._thread.submit(self._write, arrays) if columns[0] else None
 
     def __exit__(self, error: object, *_: object) -> None:
         with self._thread:
@@ -70,7 +70,9 @@ class Shards(AbstractContextManager["Shards"]):
         rows, self._rows, self._bytes = self._rows, [], 0
         self.add_group([[row.get(name) for row in rows] for name in self._schema.names])
 
-    def _write(self, table: pa.Table) -> None:
+    def _write(self, arrays: list[pa.Array]) -> None:
+        spread = [array.dictionary_decode() if array.type == _SHARED_IMAGES else array for array in arrays]
+        table = pa.Table.from_arrays(spread, schema=self._schema)
         if self._writer is None:
             self._folder.mkdir(exist_ok=True)
             self._file = pa.OSFile(str(self._folder / f"{self._split}-{self._shards:05}.parquet"), "wb")
@@ -93,3 +95,11 @@ class Shards(AbstractContextManager["Shards"]):
             writer, self._writer = self._writer, None
             with self._file:
                 writer.close()
+
+
+def _as_array(values: list[Any], kind: pa.DataType) -> pa.Array:
+    """A picture that several rows share is copied once here, and for each of them on the writer's thread."""
+    if kind != IMAGE:
+        return column(values, kind)
+    cells, coded = {id(cell): cell for cell in values}, Column.of(map(id, values))
+    return pa.DictionaryArray.from_arrays(coded.codes, column([cells[key] for key in coded.values], kind))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -49,15 +50,17 @@ def write_kept(
     for kept in counting(
         progress, "Exporting", _kept_rows(fates, wanted, writer.needs_source_values), int(wanted.sum())
     ):
-        split = "test" if kept.item.id in test else "train"
+        item = kept.row.item
+        split = "test" if item.id in test else "train"
         try:
             writer.add(kept, split)
         except UnsupportedError as error:
-            refused[kept.item.id] = error.with_traceback(None)  # or it would keep the row's images alive
+            refused[item.id] = error.with_traceback(None)  # or it would keep the row's images alive
         else:
             counts.splits[split] += 1
-            counts.reviews[kept.outcome.review] += 1
-            counts.origins[kept.item.origin] += 1
+    written = wanted & ~fates.dataset.items.mask(refused)
+    counts.reviews.update(fates.outcomes.map(lambda outcome: outcome.review).take(written).counts())
+    counts.origins.update(fates.dataset.items.origins.take(written).counts())
     return refused
 
 
@@ -94,14 +97,14 @@ def write_dropped(
 
 def _kept_rows(fates: Fates, wanted: Mask, with_values: bool) -> Iterator[Kept]:
     dataset, redactor = fates.dataset, Redactor(fates.dataset)
-    numbers = dataset.rows.numbers[dataset.items.first_rows[wanted]].tolist()
-    lines = zip(dataset.read_rows(wanted, with_values), numbers, fates.outcomes.take(wanted).to_list(), strict=True)
+    numbers = map(int, dataset.rows.numbers[dataset.items.first_rows[wanted]])
+    lines = zip(dataset.read_rows(wanted, with_values), numbers, fates.outcomes.take(wanted).each(), strict=True)
+    judges = {item_id: len({vote.voter for vote in cast}) for item_id, cast in fates.votes.by_judges.items()}
     for batch in batched(lines, BATCH_ROWS):
-        facts = dataset.images.facts(picture.sha for (item, _), *_ in batch for picture in item.pictures)
+        shas = [[picture.sha for picture in item.pictures] for (item, _), _, _ in batch]
+        facts = dataset.images.facts(chain.from_iterable(shas))
         usable = {sha: known for sha, known in facts.items() if not known.problem}
         dataset.images.read_ahead(usable)
-        for (item, values), number, outcome in batch:
-            judges = len({vote.voter for vote in fates.votes.by_judges.get(item.id, ())})
-            images = [usable.get(picture.sha) for picture in item.pictures]
-            shown = redactor.with_judge_disguised(values, item)
-            yield Kept(JudgedRow(shown, number, item, outcome, judges), images)
+        for ((item, values), number, outcome), own in zip(batch, shas, strict=True):
+            row = JudgedRow(redactor.with_judge_disguised(values, item), number, item, outcome, judges.get(item.id, 0))
+            yield Kept(row, list(map(usable.get, own)))

@@ -13,6 +13,7 @@ class Cache:
         self._db.executescript(
             """
             PRAGMA page_size = 16384;
+            PRAGMA cache_size = -16384;
             PRAGMA journal_mode = WAL;
             PRAGMA synchronous = NORMAL;
             CREATE TABLE IF NOT EXISTS entries (key TEXT NOT NULL UNIQUE, value BLOB NOT NULL);

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,10 @@ from workspace.home.files import digest, remove_files, write_atomically
 from workspace.home.images import Images
 from workspace.home.manifest import Manifest, StoredSource
 from workspace.home.parts import NUMBER, common_schema, decode_item, read_items, read_table
-from workspace.home.tables import ItemTable, Part, RowTable
-from workspace.model import Column, Item, Mask, Row
+from workspace.home.tables import READERS, ItemTable, Part, RowTable
+from workspace.model import Column, Item, Mask, Positions, Row
 from workspace.settings import Settings
+from workspace.workers import threads
 
 NAME = re.compile(r"\w([\w .-]{0,78}\w)?")
 
@@ -167,18 +168,23 @@ class Dataset:
     def read_rows(self, wanted: Mask, with_values: bool = True) -> Iterator[tuple[Item, Row]]:
         """Each wanted item, with the values of its first row."""
         positions, labels = np.flatnonzero(wanted), self.items.labels
+        jobs = self._by_part(positions)
+        with threads(READERS) as readers:
+            for here, (encoded, values) in readers.map(partial(_read_lines, with_values), jobs):
+                rows = [{}] * len(here) if values is None else values.to_pylist()
+                for content, row, said in zip(encoded.to_pylist(), rows, labels.take(here).to_list(), strict=True):
+                    item = decode_item(content)
+                    item.labels = said
+                    yield item, row
+
+    def _by_part(self, positions: Positions) -> Iterator[tuple[Positions, tuple[Part, Positions]]]:
+        """For each part that holds any of these items: which, and their lines in it."""
         rows, start = self.items.first_rows[positions], 0
         for part, size in zip(self.rows.parts, self.rows.part_sizes, strict=True):
-            here = slice(*np.searchsorted(rows, [start, start + size]))
-            lines, start = (rows[here] - start).tolist(), start + size
-            if not lines:
-                continue
-            encoded = _cells(read_table(part.items, ["item"])["item"], lines)
-            values = _values(part.values, lines) if with_values else [{}] * len(lines)
-            for content, row, said in zip(encoded, values, labels.take(positions[here]).to_list(), strict=True):
-                item = decode_item(content)
-                item.labels = said
-                yield item, row
+            first, end = np.searchsorted(rows, [start, start + size])
+            if first < end:
+                yield positions[first:end], (part, rows[first:end] - start)
+            start += size
 
 
 def remove_leftovers(home: Home, name: str) -> None:
@@ -192,15 +198,9 @@ def remove_leftovers(home: Home, name: str) -> None:
     remove_files(files, home.datasets)
 
 
-def _cells(column: pa.ChunkedArray, lines: list[int]) -> list[Any]:
-    if len(lines) < len(column) / 4:
-        return [column[line].as_py() for line in lines]
-    cells = column.to_pylist()
-    return [cells[line] for line in lines]
-
-
-def _values(path: Path, lines: list[int]) -> list[Row]:
-    rows = read_table(path).take(lines).to_pylist()
-    for row in rows:
-        del row[NUMBER]
-    return rows
+def _read_lines(with_values: bool, wanted: tuple[Part, Positions]) -> tuple[pa.ChunkedArray, pa.Table | None]:
+    part, lines = wanted
+    # Arrow's own conversion of an array imports pandas.
+    taken = pa.Array.from_buffers(pa.int64(), len(lines), [None, pa.py_buffer(lines)])
+    encoded = read_table(part.items, ["item"])["item"].take(taken)
+    return encoded, read_table(part.values).take(taken).drop_columns(NUMBER) if with_values else None

@@ -36,6 +36,7 @@ class Images:
 
     def __init__(self, home: Home) -> None:
         self.home = home
+        self._folder = str(home.images)
         self._facts = Cache(home.images / "facts.db")
         self._fingerprints = Cache(home.images / "fingerprints.db")
 
@@ -68,13 +69,15 @@ class Images:
     def read_ahead(self, shas: Iterable[str]) -> None:
         """Have the system fetch these from the disk together, which is far quicker than one `read` after another."""
         for sha in shas if hasattr(os, "posix_fadvise") else ():
-            with suppress(FileNotFoundError), open(self._name(sha), "rb", buffering=0) as file:  # noqa: PTH123
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_WILLNEED)
+            with suppress(FileNotFoundError):
+                descriptor = os.open(self._name(sha), os.O_RDONLY)
+                os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_WILLNEED)
+                os.close(descriptor)
 
     def read(self, sha: str, size: int) -> bytes:
         try:
             with open(self._name(sha), "rb", buffering=0) as file:  # noqa: PTH123
-                content = file.read()
+                content = file.read(size + 1)
         except FileNotFoundError:
             content = b""
         if len(content) != size:
@@ -89,7 +92,7 @@ class Images:
 
     def _name(self, sha: str) -> str:
         """The path as text. Making a `Path` takes longer than reading a small image does."""
-        return f"{self.home.images}/{sha[:2]}/{sha}"
+        return f"{self._folder}/{sha[:2]}/{sha}"
 
     def _size(self, sha: str) -> int | None:
         try:

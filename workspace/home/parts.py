@@ -40,6 +40,7 @@ ITEM_COLUMNS = pa.schema(
     }
 )
 NARROW = [name for name in ITEM_COLUMNS.names if name != "item"]
+REPETITIVE = ["problem", "judge", "labels", "metadata", "evidence", "models"]
 
 decode_item = msgspec.json.Decoder(Item).decode
 _encode = msgspec.json.Encoder().encode
@@ -97,8 +98,9 @@ def write_table(path: Path, table: pa.Table) -> None:
         pq.write_table(table, file, compression="zstd", use_dictionary=False, write_statistics=False)
 
 
-def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
-    with pq.ParquetFile(path) as file:
+def read_table(path: Path, columns: list[str] | None = None, coded: list[str] | None = None) -> pa.Table:
+    """The `coded` columns come as dictionaries."""
+    with pq.ParquetFile(path, read_dictionary=coded) as file:
         return file.read(columns, use_threads=False)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,11 +13,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from workspace.home.manifest import StoredSource
-from workspace.home.parts import ITEM_COLUMNS, NARROW, read_table
+from workspace.home.parts import ITEM_COLUMNS, NARROW, REPETITIVE, read_table
 from workspace.model import Column, Json, Labels, Mask, Positions
 from workspace.model.items import origin_of
 
 NO_ITEM = -1
+READERS = 2  # threads, between which Arrow releases the GIL
 
 
 class Part(NamedTuple):
@@ -33,25 +35,19 @@ class RowTable:
     def __init__(self, sources: Sequence[StoredSource], parts: Sequence[Part]) -> None:
         self.sources = list(sources)
         self.parts = list(parts)
-        tables = [read_table(part.items, NARROW) for part in parts]
+        with ThreadPoolExecutor(READERS) as pool:
+            tables = list(pool.map(lambda part: read_table(part.items, NARROW, REPETITIVE), parts))
         self.part_sizes = [len(table) for table in tables]
         self._table = pa.concat_tables(tables) if tables else ITEM_COLUMNS.empty_table()
+        # Each row's item. The values are in the order of their first rows, and an invalid row's code is NO_ITEM.
+        self.item_ids = _without_invalid(self.column("item_id"))
+        self._table = self._table.drop_columns("item_id")
         # Each row's place in `sources`.
         self.source: Positions = np.repeat(np.arange(len(sources)), [source.rows for source in sources])
         self.withdrawn: Mask = np.array([source.withdrawn for source in sources], bool)[self.source]
 
     def __len__(self) -> int:
         return len(self._table)
-
-    @cached_property
-    def item_ids(self) -> Column[str]:
-        """Each row's item. The values are in the order of their first rows, and an invalid row's code is NO_ITEM."""
-        coded = self.column("item_id")
-        if None not in coded.values:
-            return coded
-        invalid = coded.values.index(None)
-        codes = np.where(coded.codes == invalid, NO_ITEM, coded.codes - (coded.codes > invalid))
-        return Column(codes, coded.values[:invalid] + coded.values[invalid + 1 :])
 
     @cached_property
     def numbers(self) -> Positions:
@@ -84,7 +80,7 @@ class RowTable:
         return any(len(chunk.flatten()) for chunk in self._table["pictures"].chunks)
 
     def column(self, name: str) -> Column[Any]:
-        coded = self._table[name].combine_chunks().dictionary_encode(null_encoding="encode")
+        coded = self._table[name].dictionary_encode(null_encoding="encode").combine_chunks()
         return Column(_as_numpy(coded.indices).astype(np.int64), coded.dictionary.to_pylist())
 
     def decoded(self, name: str) -> Column[Any]:
@@ -100,8 +96,9 @@ class ItemTable:
     def __init__(self, rows: RowTable) -> None:
         self._rows = rows
         self.ids = rows.item_ids.values
-        codes, first_rows = np.unique(rows.item_ids.codes, return_index=True)
-        self.first_rows: Positions = first_rows[codes != NO_ITEM]
+        # Codes count up in the order of their first rows, so each first row sets a new highest code.
+        highest = np.maximum.accumulate(rows.item_ids.codes)
+        self.first_rows: Positions = np.flatnonzero(np.diff(highest, prepend=NO_ITEM))
         # Withdrawn rows come last, so an item's first row is withdrawn only if they all are.
         self.withdrawn: Mask = rows.withdrawn[self.first_rows]
 
@@ -189,6 +186,14 @@ class ItemTable:
         for row, position in zip(repeated.tolist(), codes[repeated].tolist(), strict=True):
             members[position].append(row)
         return members
+
+
+def _without_invalid(item_ids: Column[Any]) -> Column[str]:
+    if None not in item_ids.values:
+        return item_ids
+    invalid, codes = item_ids.values.index(None), item_ids.codes
+    del item_ids.values[invalid]
+    return Column(np.where(codes == invalid, NO_ITEM, codes - (codes > invalid)), item_ids.values)
 
 
 def _majority(votes: list[Labels]) -> Labels:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from workspace import limits
 from workspace.enrich.images import inspect
-from workspace.enrich.workers import Workers
 from workspace.home.images import Images, write_images
 from workspace.model import ImageFacts
+from workspace.workers import Workers
 
 JOB_BYTES = 2 * limits.MEBIBYTE
 JOBS_AHEAD = 12  # more than one batch of rows makes, so that there is work while the next is parsed

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from workspace import limits
-from workspace.enrich.workers import Workers, threads
 from workspace.home.dataset import Dataset
 from workspace.home.files import write_atomically
 from workspace.home.images import Images
@@ -21,6 +20,7 @@ from workspace.intake.images import store_images
 from workspace.model import Progress
 from workspace.model.basics import counting
 from workspace.sources.image_names import ImageFolder, MissingImageError, NamesakeError, beside, is_url
+from workspace.workers import Workers, threads
 
 if TYPE_CHECKING:
     from workspace.sources.download import Downloader

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from workspace.enrich.workers import Workers
 from workspace.errors import InputError, InvalidRowError
 from workspace.home.dataset import Dataset
 from workspace.home.manifest import StoredSource
@@ -17,6 +16,7 @@ from workspace.layouts.reader import RowReader
 from workspace.model import Progress, Row
 from workspace.sources.source import Source, fold
 from workspace.tasks import task_of
+from workspace.workers import Workers
 
 # For an item whose id would be another today: the id that it was released with, and that its answers hang on.
 RELEASED_ID = "workspace:released id"

@@ -14,7 +14,6 @@ from shutil import rmtree
 from workspace.embedded import listing
 from workspace.embedded.connection import connect
 from workspace.embedded.store import LocalStore
-from workspace.enrich.workers import threads
 from workspace.errors import InputError
 from workspace.home import Home
 from workspace.home.dataset import Dataset
@@ -24,6 +23,7 @@ from workspace.intake.rows import SourceReading
 from workspace.model import Progress
 from workspace.settings import Settings
 from workspace.sources.source import Batch, Source
+from workspace.workers import threads
 
 
 def made_elsewhere(home: Home) -> list[tuple[str, Location]]:

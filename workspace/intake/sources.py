@@ -9,7 +9,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from workspace.enrich.workers import Workers
 from workspace.errors import InputError
 from workspace.home.dataset import Dataset
 from workspace.home.files import digest
@@ -25,6 +24,7 @@ from workspace.signals.stored import ARRIVAL, INTERNAL
 from workspace.sources.image_names import file_name
 from workspace.sources.room import check_room
 from workspace.sources.source import Source
+from workspace.workers import Workers
 
 
 @dataclass(frozen=True)

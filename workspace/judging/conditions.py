@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 VALUES_LISTED = 40
+_LISTS = (list, tuple, set)
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==|=|<|>)(.*)", re.DOTALL)
 
 
@@ -34,24 +35,17 @@ class Condition(NamedTuple):
     def __str__(self) -> str:
         return "".join(self)
 
-    def holds_for(self, cell: Any) -> bool:
-        """A list meets a condition if one of its values does. No value at all is unequal to everything."""
-        values = _values(cell)
-        if self.operator in ORDERS:
-            return any(self._is_in_order(value) for value in values)
-        return any(self._equals(value) for value in values) == (self.operator == "=")
+    def test(self) -> Callable[[Any], bool]:
+        """Whether a cell meets it. A list does if one of its values does. No value at all is unequal to everything."""
+        matches = _order_test(ORDERS[self.operator], self.value) if self.operator in ORDERS else _equality(self.value)
+        is_wanted = self.operator != "!="
 
-    def _equals(self, value: Any) -> bool:
-        if isinstance(value, bool):
-            return str(value).casefold() == self.value.casefold()
-        number = as_number(value)
-        return str(value).strip() == self.value or (number is not None and number == as_number(self.value))
+        def holds_for(cell: Any) -> bool:
+            if isinstance(cell, _LISTS):
+                return any(map(matches, cell)) == is_wanted
+            return (cell is not None and matches(cell)) == is_wanted
 
-    def _is_in_order(self, value: Any) -> bool:
-        bound, number = as_number(self.value), as_number(value)
-        if bound is None:  # such as a date, which sorts as its text does
-            return number is None and ORDERS[self.operator](str(value).strip(), self.value)
-        return number is not None and ORDERS[self.operator](number, bound)
+        return holds_for
 
 
 def parse(where: Where | None) -> list[Condition]:
@@ -79,7 +73,7 @@ def matching(keys: Keys, conditions: Iterable[Condition]) -> Mask:
     mask = np.ones(keys.size, bool)
     for group in _alternatives(conditions):
         column = keys.column(group[0].key)
-        mask &= np.any([column.where(condition.holds_for) for condition in group], axis=0)
+        mask &= np.any([column.where(condition.test()) for condition in group], axis=0)
     return mask
 
 
@@ -93,7 +87,7 @@ def select(keys: Keys, conditions: Sequence[Condition]) -> Mask:
 
 def as_number(value: Any) -> float | None:
     """A finite number, though a table's cell holds it as text."""
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
         return None
     try:
         # Whole numbers stay exact, since ids are often longer than a float.
@@ -103,19 +97,39 @@ def as_number(value: Any) -> float | None:
         return None
 
 
+def _equality(wanted: str) -> Callable[[Any], bool]:
+    number = as_number(wanted)
+
+    def equals(value: Any) -> bool:
+        if isinstance(value, bool):
+            return str(value).casefold() == wanted.casefold()
+        return str(value).strip() == wanted or (number is not None and as_number(value) == number)
+
+    return equals
+
+
+def _order_test(order: Callable[[Any, Any], bool], bound: str) -> Callable[[Any], bool]:
+    limit = as_number(bound)
+    if limit is None:  # such as a date, which sorts as its text does
+        return lambda value: as_number(value) is None and order(str(value).strip(), bound)
+    return lambda value: (number := as_number(value)) is not None and order(number, limit)
+
+
 def _mistake(condition: Condition, column: Column[Any]) -> str | None:
-    values = [value for cell in column.values for value in _values(cell)]
+    def values() -> Iterator[Any]:
+        return (value for cell in column.values for value in _values(cell))
+
     wants_number = as_number(condition.value) is not None
     if condition.operator in ORDERS:
-        is_possible = any((as_number(value) is not None) == wants_number for value in values if value != "")
+        is_possible = any((as_number(value) is not None) == wants_number for value in values() if value != "")
         missing = f"{'a number' if wants_number else 'a text'} for {condition.key}, to compare with {condition.value}"
     else:
         equality = condition._replace(operator="=")
-        is_possible = any(equality.holds_for(value) for value in values)
+        is_possible = any(map(equality.test(), values()))
         missing = str(equality)
     if is_possible:
         return None
-    known = sorted({str(value)[:80] for value in values})[:VALUES_LISTED]
+    known = sorted({str(value)[:80] for value in values()})[:VALUES_LISTED]
     return f"{missing}. Its values include: {', '.join(known)}."
 
 
@@ -127,6 +141,6 @@ def _alternatives(conditions: Iterable[Condition]) -> list[list[Condition]]:
 
 
 def _values(cell: Any) -> Sequence[Any]:
-    if isinstance(cell, list | tuple | set):
+    if isinstance(cell, _LISTS):
         return list(cell)
     return [] if cell is None else [cell]

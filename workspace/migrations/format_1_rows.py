@@ -5,7 +5,6 @@ from pathlib import Path
 
 import msgspec
 
-from workspace.enrich.workers import threads
 from workspace.errors import InvalidRowError
 from workspace.home.dataset import Dataset
 from workspace.home.manifest import StoredSource
@@ -24,6 +23,7 @@ from workspace.layouts.visit_bench import benchmark_fields
 from workspace.migrations import format_1_files as old
 from workspace.model import ANSWERS, PROMPT, Candidate, Candidates, Item, Message, Messages, Picture, Progress, Reading
 from workspace.signals.stored import INTERNAL
+from workspace.workers import threads
 
 _decode = msgspec.json.Decoder(old.Item).decode
 

@@ -4,7 +4,7 @@ Most columns have few distinct values. Plain Python then runs once for each valu
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -42,6 +42,10 @@ class Column(Generic[T]):
 
     def to_list(self) -> list[T]:
         return [self.values[code] for code in self.codes.tolist()]
+
+    def each(self) -> Iterator[T]:
+        """The same without a list of them all."""
+        return map(self.values.__getitem__, self.codes)
 
     def take(self, wanted: Positions | Mask) -> "Column[T]":
         return Column(self.codes[wanted], self.values)
@@ -84,10 +88,19 @@ class Column(Generic[T]):
         codes[mask] = len(self.values) + places
         return Column(codes, [*self.values, *(function(*cases.values[code]) for code in present.tolist())])
 
+    def groups(self: "Column[H]", positions: Positions) -> dict[H, Positions]:
+        """For each value, in the order of their first places, those of `positions` that stand beside it."""
+        numbers = {value: number for number, value in enumerate(self.counts())}
+        codes = np.array([numbers.get(value, -1) for value in self.values], np.int64)[self.codes]
+        ends = np.cumsum(np.bincount(codes))
+        return dict(zip(numbers, np.split(positions[np.argsort(codes, kind="stable")], ends), strict=False))
+
     def counts(self: "Column[H]") -> Counter[H]:
         """How often each value occurs, in the order of their first places."""
-        present, first, times = np.unique(self.codes, return_index=True, return_counts=True)
+        times, first = np.bincount(self.codes), np.full(len(self.values), len(self))
+        np.minimum.at(first, self.codes, np.arange(len(self)))
+        present = np.flatnonzero(times)
         counts: Counter[H] = Counter()
-        for index in np.argsort(first).tolist():
-            counts[self.values[present[index]]] += int(times[index])
+        for code in present[np.argsort(first[present])].tolist():
+            counts[self.values[code]] += int(times[code])
         return counts

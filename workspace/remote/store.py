@@ -13,7 +13,6 @@ import msgspec
 
 from workspace import limits
 from workspace.enrich.images import data_url, preview
-from workspace.enrich.workers import threads
 from workspace.errors import InputError, WorkspaceError
 from workspace.home import Home
 from workspace.home.images import image_path
@@ -21,6 +20,7 @@ from workspace.home.manifest import Location
 from workspace.model import Json, Record, Response, Schema, changed_parts, imported_username
 from workspace.model.argilla import PART_KEYS, Written
 from workspace.remote.client import Client, RefusedError, ServerError
+from workspace.workers import threads
 
 BATCH_BYTES = 4 * limits.MEBIBYTE
 BATCH_RECORDS = 100

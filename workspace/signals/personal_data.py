@@ -49,7 +49,9 @@ class Redactor:
 
     def with_judge_disguised(self, values: Row, item: Item) -> Row:
         """A judge who goes by an e-mail address gets the pseudonym that `votes/` has, and the row is kept."""
-        exposed = [name for name in self._judge_columns if self._action != "keep" and kind_in(values.get(name))]
+        if not self._judge_columns or self._action == "keep":
+            return values
+        exposed = [name for name in self._judge_columns if kind_in(values.get(name))]
         return values | dict.fromkeys(exposed, self._pseudonym("source", item.judge)) if exposed else values
 
 

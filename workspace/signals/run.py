@@ -27,6 +27,7 @@ def update_signals(
     due = [s for s in SIGNALS if s.name in versions and (force or stored.get(s.name) != versions[s.name])]
     if not due:
         return
+    _ = dataset.items  # read once, and not by each thread
     with ThreadPoolExecutor(1) as beside:
         # Those that need nothing more search whole columns, which leaves the GIL to the pass over the items.
         searches = {s.name: beside.submit(_read_all, s, survey) for s in due if s.of_dataset and not s.needs}

@@ -1,7 +1,7 @@
 """The signals that commands store as they go, where the others are computed from the items."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
@@ -46,9 +46,9 @@ def read_audit(dataset: Dataset) -> dict[str, Draw]:
     return {reading.item_id: Draw(int(reading.value), reading.detail == ANSWERED_BEFORE) for reading in readings}
 
 
-def lot(seed: int, item_id: str) -> int:
+def id_lots(seed: int, item_ids: Sequence[str]) -> NDArray[np.uint64]:
     """An audit draws the items of each origin whose lots are lowest."""
-    return xxhash.xxh3_64_intdigest(f"{seed} {item_id}".encode())
+    return id_hashes(item_ids, f"{seed} ")
 
 
 def held_out(sample: Mapping[str, Draw]) -> list[str]:
@@ -59,11 +59,16 @@ def held_out(sample: Mapping[str, Draw]) -> list[str]:
 
 def read_cohorts(dataset: Dataset) -> Positions:
     """For each item, the number of the first draw that could have taken it, or NOT_COVERED if the last could not."""
-    frame, hashes = dataset.signals.array(AUDIT), id_hashes(dataset.items.ids)
+    return _cohorts(dataset.signals.array(AUDIT), id_hashes(dataset.items.ids))
+
+
+def _cohorts(frame: NDArray[Any] | None, hashes: NDArray[np.uint64]) -> Positions:
     if frame is None or not len(frame):
         return np.full(len(hashes), NOT_COVERED)
-    found = frame[np.searchsorted(frame["item"], hashes).clip(max=len(frame) - 1)]
-    return np.where(found["item"] == hashes, found["cohort"], NOT_COVERED).astype(np.int64)
+    order, cohorts = np.argsort(hashes), np.empty(len(hashes), np.int64)  # a search in order is five times as fast
+    found = frame[np.searchsorted(frame["item"], hashes[order]).clip(max=len(frame) - 1)]
+    cohorts[order] = np.where(found["item"] == hashes[order], found["cohort"], NOT_COVERED)
+    return cohorts
 
 
 def save_audit(dataset: Dataset, sample: dict[str, Draw], drawn_from: Mask | None = None) -> None:
@@ -74,10 +79,11 @@ def save_audit(dataset: Dataset, sample: dict[str, Draw], drawn_from: Mask | Non
     ]
     if drawn_from is None:
         drawn_from = _there_at_the_draw(dataset, sample)
-    cohorts = read_cohorts(dataset)
+    hashes = id_hashes(dataset.items.ids)
+    cohorts = _cohorts(dataset.signals.array(AUDIT), hashes)
     cohorts[cohorts == NOT_COVERED] = cohorts.max(initial=NOT_COVERED) + 1
     frame = np.zeros(int(drawn_from.sum()), FRAME)
-    frame["item"], frame["cohort"] = id_hashes(dataset.items.ids_of(drawn_from)), cohorts[drawn_from]
+    frame["item"], frame["cohort"] = hashes[drawn_from], cohorts[drawn_from]
     version = SignalVersion("internal", inputs=digest(readings))
     dataset.signals.replace({AUDIT: (version, readings)}, {AUDIT: frame[np.argsort(frame["item"])]})
 
@@ -86,12 +92,14 @@ def _there_at_the_draw(dataset: Dataset, sample: Mapping[str, Draw]) -> Mask:
     """If the default seed explains the sample, an item whose lot would have won came later, as did all after it."""
     items, origins = dataset.items, dataset.items.origins.to_list()
     drawn, highest = items.positions(sample).tolist(), dict.fromkeys(origins, -1)
+    lots = id_lots(0, items.ids).tolist()
     for position in drawn:
-        highest[origins[position]] = max(highest[origins[position]], lot(0, items.ids[position]))
-    missed = (p for p, i in enumerate(items.ids) if i not in sample and lot(0, i) < highest[origins[p]])
+        highest[origins[position]] = max(highest[origins[position]], lots[position])
+    missed = (p for p, i in enumerate(items.ids) if i not in sample and lots[p] < highest[origins[p]])
     first_missed = next(missed, len(items))
     return np.arange(len(items)) < (first_missed if first_missed > max(drawn, default=0) else len(items))
 
 
-def id_hashes(item_ids: Sequence[str]) -> NDArray[np.uint64]:
-    return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, item_ids)), np.uint64, len(item_ids))
+def id_hashes(item_ids: Sequence[str], prefix: str = "") -> NDArray[np.uint64]:
+    encoded = map(str.encode, map(prefix.__add__, item_ids) if prefix else item_ids)
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(item_ids))

@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from workspace.enrich.workers import Workers
 from workspace.home.dataset import Dataset
 from workspace.home.vectors import has_all_vectors
 from workspace.judging import preference
@@ -20,6 +19,7 @@ from workspace.sync.records import RecordMaker
 from workspace.sync.schema import apply_schema, wanted_schema
 from workspace.sync.topics import update_topics
 from workspace.sync.vectors import add_vectors, exchange_vectors
+from workspace.workers import Workers
 
 QUEUE_STEP = "queue"
 

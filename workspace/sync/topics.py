@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from workspace.enrich.clusters import find_centres, nearest_centres
 from workspace.enrich.vectors import embed
-from workspace.enrich.workers import Workers
 from workspace.home.dataset import Dataset
 from workspace.home.vectors import VectorCache, Vectors, has_all_vectors, text_of
 from workspace.judging import conditions
@@ -20,6 +19,7 @@ from workspace.model.basics import batched
 from workspace.settings import Embedding
 from workspace.signals.stored import id_hashes
 from workspace.signals.topic_names import Prompt, name_groups
+from workspace.workers import Workers
 
 MOST_TOPICS = 30
 SAMPLE_PROMPTS = 10_000

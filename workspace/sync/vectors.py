@@ -8,7 +8,6 @@ import numpy as np
 
 from workspace.embedded.store import LocalStore
 from workspace.enrich.vectors import Categories, embed
-from workspace.enrich.workers import Workers
 from workspace.home.dataset import Dataset
 from workspace.home.files import digest
 from workspace.home.vectors import STEP, VectorCache, Vectors, has_all_vectors, text_of, vector_inputs
@@ -19,6 +18,7 @@ from workspace.settings import Embedding
 from workspace.signals.stored import CATEGORY, INTERNAL
 from workspace.sync.records import RecordMaker
 from workspace.tasks import task_of
+from workspace.workers import Workers
 
 STAGE = "Adding vectors"
 BATCH_ITEMS = 1000

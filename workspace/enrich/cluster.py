@@ -1,58 +1,20 @@
-"""Where slow, pure functions run: in this process's threads, or on a Ray cluster."""
+"""Workers on a Ray cluster."""
 
 import os
 import socket
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from workspace.errors import InputError, WorkspaceError
+from workspace.workers import Workers
 
 CONNECTION_ATTEMPTS = 3
 CONNECTION_SECONDS = 10
-
-Key = TypeVar("Key")
-Argument = TypeVar("Argument")
-Result = TypeVar("Result")
-
-
-@dataclass
-class Workers:
-    """Somewhere to run jobs, `width` of them at a time."""
-
-    submit: Callable[[Callable[[Any], Any], Any], Future[Any]]
-    width: int
-    are_local: bool = True
-
-    def map(
-        self, function: Callable[[Argument], Result], jobs: Iterable[tuple[Key, Argument]], ahead: int = 0
-    ) -> Iterator[tuple[Key, Result]]:
-        """Results in order. Only a few jobs are taken ahead, so memory stays flat while the caller's work overlaps."""
-        running: deque[tuple[Key, Future[Result]]] = deque()
-        for key, argument in jobs:
-            running.append((key, self.submit(function, argument)))
-            if len(running) > self.width + ahead:
-                key, future = running.popleft()
-                yield key, future.result()
-        for key, future in running:
-            yield key, future.result()
-
-
-@contextmanager
-def threads(width: int | None = None) -> Iterator[Workers]:
-    width = width or min(os.cpu_count() or 1, 8)
-    pool = ThreadPoolExecutor(width)
-    try:
-        yield Workers(pool.submit, width)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -103,5 +65,5 @@ def _last_line(error: Exception) -> str:
     return str(error).strip().rpartition("\n")[2].strip(" .")
 
 
-def _call(function: Callable[[Argument], Result], argument: Argument) -> Result:
+def _call(function: Callable[[Any], Any], argument: Any) -> Any:
     return function(argument)
