@@ -18,7 +18,6 @@ from harness import browser, servers
 from harness.annotator import Annotator, metadata, terms
 from harness.inputs import mix_rows, write_mix
 from workspace import api
-from workspace.enrich.vectors import embed
 from workspace.formats import FORMATS
 from workspace.home import Home
 from workspace.home.dataset import Dataset
@@ -186,19 +185,6 @@ def delete(bench: Bench) -> None:
     show("delete", command(bench.home, "delete", NAME, "--destroy-answers"))
 
 
-def embedding(bench: Bench) -> None:
-    from sentence_transformers import SentenceTransformer
-
-    texts = list({text: 0 for _, prompt, answers in stock.pairs(bench.file, 750) for text in (prompt, answers[0])})
-    model, found = SentenceTransformer(stock.MODEL), []
-    model.encode(texts[:32])
-    embed(stock.MODEL, texts[:32])
-    theirs = seconds(lambda: found.append(model.encode(texts)))
-    ours = seconds(lambda: found.append(embed(stock.MODEL, texts)))
-    lowest = (found[0] * found[1]).sum(axis=1).min()
-    show("embedding", f"{len(texts) / ours:.0f} texts/s, {theirs / ours:.1f}x `encode`, lowest cosine {lowest:.5f}")
-
-
 def baseline(bench: Bench) -> None:
     count, datasets = min(bench.rows, bench.stock_rows), []
     with servers.stock() as server:
@@ -232,7 +218,7 @@ def _copy(file: Path, to: Path) -> None:
             copy.write_batch(batch)
 
 
-_IN_ORDER = push, vectors, export, part, commands, keys, serve, lead, delete, first_answer, embedding, baseline, others
+_IN_ORDER = push, vectors, export, part, commands, keys, serve, lead, delete, first_answer, baseline, others
 PARTS = {function.__name__: function for function in _IN_ORDER}
 
 

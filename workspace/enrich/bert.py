@@ -1,27 +1,30 @@
 """A BERT sentence encoder on OpenVINO, built straight from the model's published weights.
 
-This starts in half a second, where importing PyTorch and converting the model takes over ten, and runs several times
-faster than PyTorch on a CPU. OpenVINO computes in bfloat16 where the processor has it and in float32 elsewhere.
+This starts in about a second, where importing PyTorch and converting the model takes over ten. It computes in bfloat16
+where the processor has it, and elsewhere mostly in 8-bit integers.
 """
 
 import json
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+import platform
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from importlib.resources import files
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-# Importing OpenVINO reports usage over the network, unless its telemetry package cannot be imported.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-import openvino  # noqa: E402
-import openvino.opset13 as op  # noqa: E402
+from workspace.enrich import int8
+from workspace.enrich.bert_graph import Floats, Network, has_bfloat16
+from workspace.enrich.packing import SHORT_ROW, PackedModel, Tokens
 
-BATCH_TOKENS = 512  # larger batches fall out of the processor's cache
+# Rounding errors average out over a text's different tokens. With fewer than these, they would not.
+FEWEST_DIFFERENT_TOKENS = 12
+TOKENS_WORTH_QUANTIZING = 10_000  # fewer take less time in float32 than preparing the integers does
+LOWEST_COSINE = 0.997  # on the calibration texts. A model that integers serve worse stays in float32
 
 
 def is_plain_bert(fetch: Callable[[str], Path | None]) -> bool:
@@ -44,80 +47,62 @@ def is_plain_bert(fetch: Callable[[str], Path | None]) -> bool:
 
 class BertEncoder:
     def __init__(self, fetch: Callable[[str], Any]) -> None:
-        self._longest = json.loads(fetch("sentence_bert_config.json").read_bytes())["max_seq_length"]
+        longest = json.loads(fetch("sentence_bert_config.json").read_bytes())["max_seq_length"]
         self._tokenizer = Tokenizer.from_file(str(fetch("tokenizer.json")))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(self._longest)
+        self._tokenizer.enable_truncation(longest)
         config = json.loads(fetch("config.json").read_bytes())
-        self._dimensions = config["hidden_size"]
-        self._model = _compile(_graph(load_file(fetch("model.safetensors")), config))
+        self._network = Network(load_file(fetch("model.safetensors")), config, longest)
+        self._float32 = PackedModel(self._network, self._network.graph, "f32")
 
-    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        tokens = self._tokenize(texts)
+        if self._bfloat16:
+            return self._bfloat16.vectors(tokens)
+        if sum(map(len, tokens)) < TOKENS_WORTH_QUANTIZING or not self._integers:
+            return self._float32.vectors(tokens)
+        vectors = np.empty((len(tokens), self._network.dimensions), np.float32)
+        is_varied = np.array([_is_varied(text) for text in tokens])
+        vectors[is_varied] = self._integers.vectors(list(compress(tokens, is_varied)))
+        vectors[~is_varied] = self._float32.vectors(list(compress(tokens, ~is_varied)))
+        return vectors
+
+    @cached_property
+    def _bfloat16(self) -> PackedModel | None:
+        if not has_bfloat16():
+            return None
+        model = PackedModel(self._network, self._network.graph, "bf16")
+        try:
+            model.vectors(self._tokenize([""]))
+        except RuntimeError:  # the processor has it, but ONEDNN_MAX_CPU_ISA rules its kernels out
+            return None
+        return model
+
+    @cached_property
+    def _integers(self) -> PackedModel | None:
+        """None where they would be slow or wrong."""
+        if platform.machine().lower() not in ("x86_64", "amd64"):
+            return None
+        lines = files("workspace.enrich").joinpath("calibration.txt").read_text(encoding="utf-8").splitlines()
+        tokens = [text[:SHORT_ROW] for text in self._tokenize(lines)]
+        dense = partial(int8.dense, self._typical_inputs(tokens))
+        model = PackedModel(self._network, partial(self._network.graph, dense=dense), "f32")
+        varied = list(filter(_is_varied, tokens))
+        cosines = (model.vectors(varied) * self._float32.vectors(varied)).sum(axis=1)
+        return model if cosines.min() >= LOWEST_COSINE else None
+
+    def _typical_inputs(self, tokens: list[Tokens]) -> dict[str, int8.Typical]:
+        """What each dense layer is given for these texts."""
+        names: list[str] = []
+        model = PackedModel(self._network, partial(self._network.graph_of_dense_inputs, names=names), "f32")
+        rows = [outputs for _, outputs in model.outputs(tokens)]
+        return {name: int8.Typical.of(np.concatenate(lines)) for name, *lines in zip(names, *rows, strict=True)}
+
+    def _tokenize(self, texts: Sequence[str]) -> list[Tokens]:
         # The model reads only the first tokens, so a very long text is cut before it is tokenized.
-        heads = [text.strip()[: 64 * self._longest] for text in texts]
-        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(heads)]
-        sums = np.empty((len(texts), self._dimensions), np.float32)
-        queue = openvino.AsyncInferQueue(self._model)
-        queue.set_callback(lambda request, rows: sums.__setitem__(rows, request.get_output_tensor().data))
-        for rows in _batches_of_like_length(tokens):
-            ids = np.zeros((len(rows), len(tokens[rows[0]])), np.int32)
-            mask = np.zeros(ids.shape, np.float32)
-            for line, row in enumerate(rows):
-                ids[line, : len(tokens[row])], mask[line, : len(tokens[row])] = tokens[row], 1
-            queue.start_async([ids, mask], rows)
-        queue.wait_all()
-        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        heads = [text.strip()[: 64 * self._network.longest] for text in texts]
+        return [encoding.ids for encoding in self._tokenizer.encode_batch_fast(heads)]
 
 
-def _compile(graph: Any) -> Any:
-    core = openvino.Core()
-    # Kernels are cached by input shape, and by default that cache grows to over a gigabyte.
-    hints = {"PERFORMANCE_HINT": "THROUGHPUT", "ENABLE_CPU_PINNING": False, "CPU_RUNTIME_CACHE_CAPACITY": 1000}
-    if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
-        with suppress(RuntimeError):  # the processor has it, but ONEDNN_MAX_CPU_ISA rules its kernels out
-            return core.compile_model(graph, "CPU", hints | {"INFERENCE_PRECISION_HINT": "bf16"})
-    return core.compile_model(graph, "CPU", hints | {"INFERENCE_PRECISION_HINT": "f32"})
-
-
-def _batches_of_like_length(tokens: list[list[int]]) -> Iterator[list[int]]:
-    order = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
-    start = 0
-    while start < len(order):
-        size = max(1, BATCH_TOKENS // len(tokens[order[start]]))
-        yield order[start : start + size]
-        start += size
-
-
-def _graph(weights: dict[str, NDArray[Any]], config: dict[str, Any]) -> Any:
-    """Token ids and a mask in; the sum of the unmasked token embeddings out."""
-    heads, width = config["num_attention_heads"], config["hidden_size"]
-
-    def constant(values: Any) -> Any:
-        return op.constant(np.asarray(values, np.float32))
-
-    def dense(x: Any, *names: str) -> Any:
-        weight, bias = (np.concatenate([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
-        return op.matmul(x, constant(weight), False, True) + constant([[bias]])
-
-    def norm(x: Any, name: str) -> Any:
-        centred = op.mvn(x, op.constant(np.array([2])), True, config["layer_norm_eps"], "inside_sqrt")
-        return centred * constant([[weights[f"{name}.weight"]]]) + constant([[weights[f"{name}.bias"]]])
-
-    def attention(x: Any, layer: str) -> Any:
-        parts = op.split(dense(x, *(f"{layer}.attention.self.{part}" for part in ("query", "key", "value"))), 2, 3)
-        by_head = [op.reshape(part, [0, 0, heads, width // heads], True) for part in parts.outputs()]
-        attended = op.scaled_dot_product_attention(*(op.transpose(part, [0, 2, 1, 3]) for part in by_head), padding)
-        return dense(
-            op.reshape(op.transpose(attended, [0, 2, 1, 3]), [0, 0, width], True), f"{layer}.attention.output.dense"
-        )
-
-    ids, mask = op.parameter([-1, -1], np.int32), op.parameter([-1, -1], np.float32)
-    padding = op.unsqueeze((mask - constant(1)) * constant(1e4), [1, 2])
-    places = weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
-    x = op.gather(constant(weights["embeddings.word_embeddings.weight"]), ids, 0)
-    x = norm(x + op.slice(constant(places), [0], op.gather(op.shape_of(ids), [1], 0), [1], [0]), "embeddings.LayerNorm")
-    for layer in (f"encoder.layer.{number}" for number in range(config["num_hidden_layers"])):
-        x = norm(attention(x, layer) + x, f"{layer}.attention.output.LayerNorm")
-        expanded = op.gelu(dense(x, f"{layer}.intermediate.dense"), "erf")
-        x = norm(dense(expanded, f"{layer}.output.dense") + x, f"{layer}.output.LayerNorm")
-    return openvino.Model([op.reduce_sum(x * op.unsqueeze(mask, 2), 1)], [ids, mask])
+def _is_varied(text: Tokens) -> bool:
+    return len(set(text)) >= FEWEST_DIFFERENT_TOKENS
