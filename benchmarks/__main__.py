@@ -13,9 +13,10 @@ import httpx
 import pyarrow.parquet as pq
 
 from benchmarks import lead_page, peers, stock
-from benchmarks.measure import command, crowd, p95, peak_megabytes, seconds, show, start
+from benchmarks.measure import CROWD_SECONDS, TEAM, command, crowd, p95, peak_megabytes, seconds, show, start
+from benchmarks.pages import REQUESTS, measure_pages
 from harness import browser, servers
-from harness.annotator import Annotator, metadata, terms
+from harness.annotator import Annotator
 from harness.inputs import mix_rows, write_mix
 from workspace import api
 from workspace.formats import FORMATS
@@ -24,8 +25,6 @@ from workspace.home.dataset import Dataset
 from workspace.lead.stored_figures import LARGE_ITEMS, stored_figures
 
 NAME = "vision-mix"
-TEAM = 50
-CROWD_SECONDS = 20
 KEY_PRESSES = 60
 
 
@@ -107,24 +106,16 @@ def serve(bench: Bench) -> None:
         show(f"{TEAM} annotators, submit", crowd(people, CROWD_SECONDS, checks_in=True))
 
         person, records = people[0], people[0].page(limit=100)
-        words = bench.words()
+        measure_pages(person, bench.words())
 
         def similar() -> None:
             record = rng.choice(records)["id"]
             person.http.get(f"/records/{record}").raise_for_status()
             person.page(limit=50, query={"vector": {"name": "preferred-answer-vector", "record_id": record}})
 
-        requests = {
-            "next page": lambda: person.page(offset=rng.randrange(7)),
-            "filter": lambda: person.page(
-                filters=[terms(metadata("origin"), rng.choice(records)["metadata"]["origin"])]
-            ),
-            "text search": lambda: person.page(query={"text": {"q": rng.choice(words)}}),
-            "sort": lambda: person.page(sort=[{"scope": metadata("origin"), "order": "asc"}]),
-        } | ({"find similar": similar} if api.status(NAME, home=bench.home)[0].has_vectors and records else {})
-        for work, request in requests.items() if records else ():
-            durations = [seconds(request) for _ in range(60)]
-            show(work, f"p95 {p95(durations):.0f} ms, slowest {1000 * max(durations):.0f} ms")
+        if records and api.status(NAME, home=bench.home)[0].has_vectors:
+            durations = [seconds(similar) for _ in range(REQUESTS)]
+            show("find similar", f"p95 {p95(durations):.0f} ms, slowest {1000 * max(durations):.0f} ms")
         show("server's peak memory", f"{peak_megabytes(server.process.pid):.0f} MB")
 
         pushing = start(bench.home, "push", NAME, bench.file, "--name", "second", "--no-vectors", "--limit", 40_000)

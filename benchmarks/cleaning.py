@@ -84,7 +84,9 @@ def ours(rows: list[Planted], benchmark: list[Path], folder: Path) -> tuple[list
     )
     dataset = open_dataset("vision-mix", folder, silent)
     findings = Findings(dataset).by_item
-    reasons = [{found.reason for found, _ in findings.get(i, [])} for i in dataset.rows.item_ids.to_list()]
+    reasons = [
+        {found.reason for found, _ in findings.get(i, [])} for i in dataset.rows.ids.take(dataset.rows.positions)
+    ]
     dropped = parquet.read_table(api.export("vision-mix", folder / "out", home=folder).path / "dropped")
     return reasons, set(dropped["row"].to_pylist())
 

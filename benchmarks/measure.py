@@ -16,6 +16,9 @@ import numpy as np
 
 from harness.annotator import Annotator
 
+TEAM = 50
+CROWD_SECONDS = 20
+
 
 class Run(NamedTuple):
     seconds: float

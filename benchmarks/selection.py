@@ -77,7 +77,7 @@ def best_half(quality: NDArray[np.float64], strata: NDArray[np.int64]) -> Mask:
 
 def by_rows(dataset: Dataset, rows: list[Pair], quality: NDArray[np.float64]) -> float:
     """The ratio of errors, with length held, where a pair that the source repeats counts each time."""
-    positions, wrong = dataset.rows.item_ids.codes, np.array([row.is_wrong for row in rows])
+    positions, wrong = dataset.rows.positions, np.array([row.is_wrong for row in rows])
     lengths = np.sign([len(row.chosen) - len(row.rejected) for row in rows])
     return wrong[best_half(quality[positions], lengths)].mean() / wrong.mean()
 

@@ -3,12 +3,17 @@
 import json
 import shutil
 import sys
+import time
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.measure import command, show
+from benchmarks.measure import CROWD_SECONDS, TEAM, command, crowd, peak_megabytes, show
+from benchmarks.pages import measure_pages
+from harness import servers
+from harness.annotator import Annotator
+from workspace import api
 
 PAIRS = pa.schema(dict.fromkeys(("prompt", "chosen", "rejected", "origin"), pa.string()))
 
@@ -25,6 +30,16 @@ def write_pairs(mix: Path, path: Path, times: int) -> None:
                 writer.write_table(pa.table([prompts[turn:] + prompts[:turn], chosen, rejected, origins], PAIRS))
 
 
+def serve(home: Path, file: Path) -> None:
+    answers = next(pq.ParquetFile(file).iter_batches(50))["chosen"].to_pylist()
+    with servers.ours(home) as server:
+        logins = api.add_users(*(f"annotator-{time.time_ns()}-{n}" for n in range(TEAM)), home=home)
+        people = [Annotator(server.url, server.dataset_id("pairs"), *login) for login in logins.items()]
+        measure_pages(people[0], [word for answer in answers for word in answer.split() if word.isalpha()])
+        show(f"{TEAM} annotators, submit", crowd(people, CROWD_SECONDS, checks_in=True))
+        show("server's peak memory", f"{peak_megabytes(server.process.pid):.0f} MB")
+
+
 def main(mix: Path, folder: Path) -> None:
     for times in (1, 10):
         file, home = folder / "pairs.parquet", folder / "home"
@@ -35,6 +50,8 @@ def main(mix: Path, folder: Path) -> None:
         show(f"{rows}: the home; the source", f"{size / 1e9:.1f}; {file.stat().st_size / 1e9:.1f} GB")
         show(f"{rows}: export", command(home, "export", "pairs", folder / "out"))
         show(f"{rows}: report", command(home, "report", "pairs", "--json"))
+        show(f"{rows}: audit", command(home, "audit", "pairs", "--size", 100))
+        serve(home, file)
         for made in (home, folder / "out"):
             shutil.rmtree(made)
 

@@ -7,18 +7,22 @@ import stat
 import subprocess
 import sys
 import uuid
+from functools import reduce
 from urllib.parse import urlsplit
 
 import argilla as rg
 import httpx
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from harness import servers
 from harness.annotator import Annotator, metadata, terms
 from tests.support import ROOT, http_server, items, mix_file, own_settings, run, run_apart
 from workspace import api, limits
 from workspace.embedded.connection import script
+from workspace.embedded.selection import Queue
 from workspace.home import Home
 
 A = {"preference": "a"}
@@ -272,3 +276,39 @@ def test_only_members_can_ask_about_a_queue(site, mix):
 def test_a_new_home_has_the_tables_that_argillas_own_migrations_make():
     made = subprocess.run([sys.executable, "-m", "harness.argilla_tables"], cwd=ROOT, capture_output=True, text=True)
     assert made.stdout == script("argilla_tables.sql"), made.stderr
+
+
+def test_a_repeated_search_filter_or_sort_shows_every_edit_since(site, mix):
+    (person,), owner = site.annotators(mix), site.http
+    first, second, *_ = site.records(mix)
+    suggested = {"entity": "suggestion", "question": "preference", "property": "value"}
+
+    def found(**view):
+        return {record["id"] for record in person.page(limit=50, **view)}
+
+    def views():
+        by_origin = person.page(sort=[{"scope": metadata("origin"), "order": "desc"}])
+        words, origin = {"text": {"q": "zebroid"}}, terms(metadata("origin"), "zz")
+        return found(query=words), found(filters=[origin]), found(filters=[terms(suggested, "tie")]), by_origin[0]["id"]
+
+    assert views()[:3] == (set(), set(), set())
+    owner.patch(f"/records/{first['id']}", json={"fields": first["fields"] | {"prompt": "zebroid"}}).raise_for_status()
+    assert views()[0] == {first["id"]}
+    owner.patch(f"/records/{second['id']}", json={"metadata": {"origin": "zz"}}).raise_for_status()
+    assert views()[1::2] == ({second["id"]}, second["id"])
+    tie = {"question_id": first["suggestions"][0]["question_id"], "value": "tie"}
+    owner.put(f"/records/{first['id']}/suggestions", json=tie).raise_for_status()
+    assert views()[2] == {first["id"]}
+    owner.delete(f"/records/{first['id']}").raise_for_status()
+    assert (views()[:3], len(found())) == ((set(), {second["id"]}, set()), 11)
+
+
+KEYS = st.lists(st.integers(1, 30), max_size=20).map(lambda keys: np.array(keys, np.int64))
+
+
+@given(st.permutations(range(1, 21)), st.lists(KEYS, max_size=3), KEYS, st.integers(0, 25))
+def test_a_queue_is_its_order_less_what_is_left_out(order, left_out, asked, count):
+    line = reduce(Queue.without, left_out, Queue.of(np.array(order)))
+    plain = [key for key in order if not any(key in keys for keys in left_out)]
+    assert (len(line), line.whole().tolist(), line.first(count).tolist()) == (len(plain), plain, plain[:count])
+    assert line.holding(asked).tolist() == [key for key in asked if key in plain]

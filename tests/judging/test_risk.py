@@ -287,14 +287,17 @@ def test_answers_do_not_spoil_a_good_prior_with_noise():
         wrong = rng.random(2000) < 1 / (1 + np.exp(1.4 - good))
         clues = [Clue("good", good, weight=1, spread=0.1), *(Clue("noise", column) for column in noise)]
         _, added = effects(clues, np.arange(100), 1.0 * wrong[:100])
-        losses.append(roc_auc_score(wrong[100:], good[100:]) - roc_auc_score(wrong[100:], sum(added)[100:]))
+        losses.append(
+            roc_auc_score(wrong[100:], good[100:])
+            - roc_auc_score(wrong[100:], sum(effect for _, effect in added)[100:])
+        )
     assert np.mean(losses) < 0.003
 
 
 def test_one_answer_against_long_odds_does_not_undo_a_clue():
     good = np.r_[4.0, np.linspace(-1, 1, 19)]
     wrong = 1.0 * np.isin(np.arange(20), [8, 13, 16, 19])
-    _, (added,) = effects([Clue("good", good, weight=2, spread=0.2)], np.arange(20), wrong)
+    _, ((_, added),) = effects([Clue("good", good, weight=2, spread=0.2)], np.arange(20), wrong)
     assert added[0] / good[0] > 1.8
 
 

@@ -59,5 +59,5 @@ def _draw(dataset: Dataset, size: int, seed: int, eligible: Mask) -> dict[str, l
     lots, drawn = id_lots(seed, items.ids), {}
     for origin, members in items.origins.take(eligible).groups(np.flatnonzero(eligible)).items():
         lowest = members[np.argsort(lots[members])[:size]]
-        drawn[origin] = [items.ids[position] for position in lowest.tolist()]
+        drawn[origin] = items.ids.take(lowest)
     return drawn

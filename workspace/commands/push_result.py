@@ -7,7 +7,7 @@ import numpy as np
 
 from workspace.errors import counted
 from workspace.home.dataset import Dataset
-from workspace.home.tables import NO_ITEM
+from workspace.home.ids import NO_ITEM
 from workspace.home.vectors import has_all_vectors
 from workspace.intake.mapping import Mapping
 from workspace.intake.sources import Intake
@@ -105,7 +105,7 @@ def _on_unvoted_battles(dataset: Dataset) -> list[str]:
 
 def _first_invalid(dataset: Dataset) -> list[InvalidRow]:
     rows, problems = dataset.rows, dataset.rows.column("problem")
-    first = np.flatnonzero(rows.item_ids.codes == NO_ITEM)[:INVALID_ROWS_LISTED].tolist()
+    first = np.flatnonzero(rows.positions == NO_ITEM)[:INVALID_ROWS_LISTED].tolist()
     return [InvalidRow(rows.sources[rows.source[row]].label, int(rows.numbers[row]), problems[row]) for row in first]
 
 

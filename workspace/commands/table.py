@@ -21,7 +21,7 @@ def table(name: str, *, home: HomePath = None, progress: Progress = silent) -> "
     fates.refuse_if_incomplete()
     outcomes = fates.outcomes
     columns = {
-        "item_id": fates.dataset.items.ids,
+        "item_id": list(fates.dataset.items.ids),
         "review": outcomes.map(lambda outcome: outcome.review).to_list(),
         "kept": outcomes.map(lambda outcome: not outcome.reason).to_list(),
         "reason": outcomes.map(lambda outcome: outcome.reason or None).to_list(),

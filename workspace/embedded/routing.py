@@ -19,7 +19,7 @@ import numpy as np
 from workspace.embedded.database import transaction
 from workspace.embedded.dealing import Dealer
 from workspace.embedded.exclusions import is_excluded
-from workspace.embedded.selection import Keys, among, only, parse, without
+from workspace.embedded.selection import Keys, Queue, only, parse, without
 
 HOLD_SECONDS = 15 * 60
 # Once nothing else is left, someone who is waiting gets the records of people who have not moved on for this long.
@@ -61,31 +61,33 @@ class View:
 
 
 def serve_page(
-    db: sqlite3.Connection, person: Person, view: View, candidates: Keys, offset: int, limit: int
+    db: sqlite3.Connection, person: Person, view: View, candidates: Queue, offset: int, limit: int
 ) -> tuple[Keys, int]:
     """A page of this person's queue, now held for them, and the queue's length."""
     places = _Places(db, person)
     with transaction(db):
         if is_excluded(db, person.user_id):
-            return candidates[:0], 0
+            return candidates.first(0), 0
         if offset == 0 or view.query != places.last_query():
             places.release_all_but_drafts()
         db.execute("REPLACE INTO ws_visits VALUES (?, ?, ?, ?)", [person.d, person.user_id, view.query, time.time()])
-        held = places.still_held(only(places.held(), candidates))
+        held = places.still_held(candidates.holding(places.held()))
         for patience in (HOLD_SECONDS, LAST_CALL_SECONDS):
-            free = without(candidates, np.concatenate([held, places.taken(candidates, patience)]))
+            free = candidates.without(held).without(places.taken(candidates.first(_FEW_KEYS + 1), patience))
             if len(free):
                 break
-        if not view.is_sorted:
-            free = places.assigned_first(free)
+        assigned = held[:0] if view.is_sorted else free.holding(places.assigned())
+        upcoming = free.whole() if view.dealer or len(assigned) else free.first(limit)
+        if len(assigned):
+            upcoming = np.concatenate([only(upcoming, assigned), without(upcoming, assigned)])
         # Records that went to someone else put the UI's offset ahead, which must not skip any free one.
         start = min(offset, len(held))
         if view.dealer:
-            free = view.dealer.mix(held, free, start + limit - len(held))
-        page = np.concatenate([held, free[:limit]])[start : start + limit]
+            upcoming = view.dealer.mix(held, upcoming, start + limit - len(held))
+        page = np.concatenate([held, upcoming[:limit]])[start : start + limit]
         places.hold(page, patience)
     if view.dealer:
-        return page, view.dealer.apparent_length(np.concatenate([held, free]), least=len(held) + 2 * limit)
+        return page, view.dealer.apparent_length(np.concatenate([held, upcoming]), least=len(held) + 2 * limit)
     return page, len(held) + len(free)
 
 
@@ -140,15 +142,11 @@ class _Places:
         return without(held, np.array([n for (n,) in released], np.int64))
 
     def taken(self, keys: Keys, patience: float) -> Keys:
-        """At least those of these that have no place for this person, if a hold lapses after `patience` seconds."""
+        """The records with no place for this person, if holds lapse after `patience` seconds. Few keys narrow it."""
         return self._select(self._taken(_scope(keys)), keys, patience)
 
-    def assigned_first(self, keys: Keys) -> Keys:
-        assigned = self._select("SELECT n FROM ws_assignments WHERE d = :d AND user_id = :me")
-        if not len(assigned):
-            return keys
-        is_mine = among(keys, assigned)
-        return np.concatenate([keys[is_mine], keys[~is_mine]])
+    def assigned(self) -> Keys:
+        return self._select("SELECT n FROM ws_assignments WHERE d = :d AND user_id = :me")
 
     def hold(self, keys: Keys, patience: float) -> None:
         """Lapsed holds on these end for good, or their people would be given the same records on coming back."""

@@ -1,6 +1,7 @@
 """Sets of records as NumPy arrays of their integer keys."""
 
 import sqlite3
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,15 @@ def parse(joined: str) -> Keys:
 
 
 def among(keys: Keys, others: Keys) -> NDArray[np.bool_]:
-    """One pass over `keys`, where `np.isin` takes five. Every page of a queue asks this of the whole dataset."""
-    is_other = np.zeros(others.max(initial=0) + 2, np.bool_)
-    is_other[others] = True
-    return is_other.take(keys, mode="clip")
+    """One pass over `keys`, where `np.isin` takes five."""
+    return as_flags(others).take(keys, mode="clip")
+
+
+def as_flags(keys: Keys) -> NDArray[np.bool_]:
+    """True at each key. The last is false, and stands for all higher keys."""
+    flags = np.zeros(keys.max(initial=0) + 2, np.bool_)
+    flags[keys] = True
+    return flags
 
 
 def only(keys: Keys, others: Keys) -> Keys:
@@ -33,3 +39,32 @@ def only(keys: Keys, others: Keys) -> Keys:
 
 def without(keys: Keys, others: Keys) -> Keys:
     return keys[~among(keys, others)] if len(others) else keys
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Keys in order, less some. A page takes only its head, so nothing here passes over them all."""
+
+    order: Keys
+    flags: NDArray[np.bool_]  # `as_flags(order)`
+    left_out: Keys  # distinct, and all in `order`
+
+    @classmethod
+    def of(cls, order: Keys, flags: NDArray[np.bool_] | None = None) -> "Queue":
+        return cls(order, as_flags(order) if flags is None else flags, order[:0])
+
+    def __len__(self) -> int:
+        return len(self.order) - len(self.left_out)
+
+    def holding(self, keys: Keys) -> Keys:
+        """Those of the keys that are in it."""
+        return without(keys[self.flags.take(keys, mode="clip")], self.left_out)
+
+    def without(self, keys: Keys) -> "Queue":
+        return Queue(self.order, self.flags, np.concatenate([self.left_out, np.unique(self.holding(keys))]))
+
+    def first(self, count: int) -> Keys:
+        return without(self.order[: count + len(self.left_out)], self.left_out)[:count]
+
+    def whole(self) -> Keys:
+        return without(self.order, self.left_out)

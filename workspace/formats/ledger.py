@@ -62,7 +62,7 @@ def write_ledger(folder: Path, fates: Fates, kept: Mask) -> None:
             columns = {name: column.take(some).to_list() for name, column in of_outcomes.items()}
             known_by = zip(own_ids.take(some).to_list(), contexts.take(some).to_list(), strict=True)
             columns["own_id"] = [_hash(own, context) if own else 0 for own, context in known_by]
-            columns["item_id"] = [items.ids[position] for position in some.tolist()]
+            columns["item_id"] = items.ids.take(some)
             writer.write_table(pa.table(columns | {"swapped": items.swapped[some]}, COLUMNS))
 
 

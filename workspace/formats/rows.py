@@ -82,7 +82,6 @@ def write_dropped(
         return row_fates.detail(row)
 
     sources = Column(rows.source, [source.label for source in rows.sources])
-    item_ids = Column(rows.item_ids.codes, [*rows.item_ids.values, None])  # NO_ITEM is the last
     with Shards(folder / "dropped", "train", DROPPED) as dropped:
         every = np.flatnonzero(is_dropped)
         for start in range(0, len(every), DROPPED_IN_GROUP):
@@ -92,7 +91,7 @@ def write_dropped(
                 DETAILS.get(reason) or detail(row, reason) for row, reason in zip(some.tolist(), why, strict=True)
             ]
             places = [sources.take(some).to_list(), rows.numbers[some].tolist()]
-            dropped.add_group([*places, item_ids.take(some).to_list(), why, details])
+            dropped.add_group([*places, rows.ids.take(rows.positions[some]), why, details])
 
 
 def _kept_rows(fates: Fates, wanted: Mask, with_values: bool) -> Iterator[Kept]:

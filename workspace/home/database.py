@@ -179,21 +179,15 @@ class RecordTable(Collection[str]):
         return dict(self._db.execute(query, [_as_json(list(item_ids))]))
 
     def all_shown(self) -> Iterator[tuple[list[str], list[str]]]:
-        """Ids and their digests, some at a time. Two joined cells are far quicker to fetch than a line for each."""
-        query = """
-            SELECT json_group_array(item_id), json_group_array(shown)
-            FROM (SELECT item_id, shown FROM records WHERE item_id > ? ORDER BY item_id LIMIT 20000)
-        """
-        last = ""
-        while True:
-            item_ids, digests = map(msgspec.json.decode, self._db.execute(query, [last]).fetchone())
-            if not item_ids:
-                return
-            yield item_ids, digests
-            last = item_ids[-1]
+        """Ids and their digests, some at a time."""
+        return self._all("shown")
 
-    def vectors(self) -> dict[str, str]:
-        return dict(self._db.execute("SELECT item_id, vectors FROM records WHERE vectors NOTNULL"))
+    def all_vectors(self) -> Iterator[tuple[list[str], list[str]]]:
+        """Ids and what is noted of their vectors, which is "" for none."""
+        return self._all("coalesce(vectors, '')")
+
+    def has_vectors(self) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM records WHERE vectors NOTNULL").fetchone())
 
     def note_shown(self, digests: Mapping[str, str]) -> None:
         query = """
@@ -210,6 +204,20 @@ class RecordTable(Collection[str]):
     def forget(self, item_ids: Iterable[str]) -> None:
         with self._db:
             self._db.executemany("DELETE FROM records WHERE item_id = ?", [[item_id] for item_id in item_ids])
+
+    def _all(self, cell: str) -> Iterator[tuple[list[str], list[str]]]:
+        """Two joined cells are far quicker to fetch than a line for each record."""
+        query = f"""
+            SELECT json_group_array(item_id), json_group_array(cell)
+            FROM (SELECT item_id, {cell} AS cell FROM records WHERE item_id > ? ORDER BY item_id LIMIT 20000)
+        """
+        last = ""
+        while True:
+            item_ids, cells = map(msgspec.json.decode, self._db.execute(query, [last]).fetchone())
+            if not item_ids:
+                return
+            yield item_ids, cells
+            last = item_ids[-1]
 
 
 def _as_json(value: object) -> str:

@@ -15,9 +15,10 @@ from workspace.errors import InputError
 from workspace.home import Home, own_files
 from workspace.home.database import OverrideTable, RecordTable, SignalTable, VoteTable, connect
 from workspace.home.files import digest, remove_files, write_atomically
+from workspace.home.ids import AT_ONCE
 from workspace.home.images import Images
 from workspace.home.manifest import Manifest, StoredSource
-from workspace.home.parts import NUMBER, common_schema, decode_item, read_items, read_table
+from workspace.home.parts import NUMBER, as_arrow, common_schema, decode_item, read_items, read_table
 from workspace.home.tables import READERS, ItemTable, Part, RowTable
 from workspace.model import Column, Item, Mask, Positions, Row
 from workspace.settings import Settings
@@ -149,9 +150,12 @@ class Dataset:
         self.manifest.sources = sorted(sources, key=lambda source: source.withdrawn)
         for derived in ("rows", "items", "value_types"):
             self.__dict__.pop(derived, None)
-        live = ~self.items.withdrawn
-        self.manifest.items = int(live.sum())
-        self.manifest.items_digest = digest(self.items.ids_of(live), self.items.labels.take(live).to_list())
+        items, live = self.items, np.flatnonzero(~self.items.withdrawn)
+        pieces = (live[start : start + AT_ONCE] for start in range(0, len(live), AT_ONCE))
+        self.manifest.items = len(live)
+        self.manifest.items_digest = digest(
+            [digest(items.ids.take(at), items.labels.take(at).to_list()) for at in pieces]
+        )
 
     def save(self) -> None:
         self.db.commit()  # creates it, since `all` knows a dataset by its database
@@ -200,7 +204,6 @@ def remove_leftovers(home: Home, name: str) -> None:
 
 def _read_lines(with_values: bool, wanted: tuple[Part, Positions]) -> tuple[pa.ChunkedArray, pa.Table | None]:
     part, lines = wanted
-    # Arrow's own conversion of an array imports pandas.
-    taken = pa.Array.from_buffers(pa.int64(), len(lines), [None, pa.py_buffer(lines)])
+    taken = as_arrow(lines)
     encoded = read_table(part.items, ["item"])["item"].take(taken)
     return encoded, read_table(part.values).take(taken).drop_columns(NUMBER) if with_values else None

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xxhash
+from numpy.typing import NDArray
 
 from workspace.home.files import replacing
-from workspace.model import Item, Row
+from workspace.model import Item, Positions, Row
 
 # Gives a part's values their length even where no row has any.
 NUMBER = "workspace:row"
@@ -136,6 +138,15 @@ def column(values: list[Any], kind: pa.DataType | None = None) -> pa.Array:
     except (pa.ArrowException, OverflowError, TypeError):
         pass
     return pa.array([_as_text(value) for value in values], pa.string())
+
+
+def as_numpy(array: pa.Array) -> NDArray[Any]:
+    # Arrow's own conversions, both ways, import pandas, which takes longer than a small report does.
+    return np.from_dlpack(array)
+
+
+def as_arrow(positions: Positions) -> pa.Array:
+    return pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(np.ascontiguousarray(positions))])
 
 
 def _as_text(value: Any) -> str | None:

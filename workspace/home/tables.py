@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from workspace.home.ids import NO_ITEM, IdIndex, coded_ids
 from workspace.home.manifest import StoredSource
-from workspace.home.parts import ITEM_COLUMNS, NARROW, REPETITIVE, read_table
+from workspace.home.parts import ITEM_COLUMNS, NARROW, REPETITIVE, as_numpy, read_table
 from workspace.model import Column, Json, Labels, Mask, Positions
 from workspace.model.items import origin_of
 
-NO_ITEM = -1
 READERS = 2  # threads, between which Arrow releases the GIL
 
 
@@ -35,13 +35,11 @@ class RowTable:
     def __init__(self, sources: Sequence[StoredSource], parts: Sequence[Part]) -> None:
         self.sources = list(sources)
         self.parts = list(parts)
-        with ThreadPoolExecutor(READERS) as pool:
-            tables = list(pool.map(lambda part: read_table(part.items, NARROW, REPETITIVE), parts))
-        self.part_sizes = [len(table) for table in tables]
-        self._table = pa.concat_tables(tables) if tables else ITEM_COLUMNS.empty_table()
-        # Each row's item. The values are in the order of their first rows, and an invalid row's code is NO_ITEM.
-        self.item_ids = _without_invalid(self.column("item_id"))
+        self.part_sizes, self._table = _read_narrow(parts)
+        # Each row's item, or NO_ITEM if it is invalid.
+        self.positions, self.ids = coded_ids(self._table["item_id"])
         self._table = self._table.drop_columns("item_id")
+        pa.default_memory_pool().release_unused()
         # Each row's place in `sources`.
         self.source: Positions = np.repeat(np.arange(len(sources)), [source.rows for source in sources])
         self.withdrawn: Mask = np.array([source.withdrawn for source in sources], bool)[self.source]
@@ -81,13 +79,13 @@ class RowTable:
 
     def column(self, name: str) -> Column[Any]:
         coded = self._table[name].dictionary_encode(null_encoding="encode").combine_chunks()
-        return Column(_as_numpy(coded.indices).astype(np.int64), coded.dictionary.to_pylist())
+        return Column(as_numpy(coded.indices).astype(np.int64), coded.dictionary.to_pylist())
 
     def decoded(self, name: str) -> Column[Any]:
         return self.column(name).map(msgspec.json.decode)
 
     def integers(self, name: str) -> NDArray[Any]:
-        return _as_numpy(self._table[name].combine_chunks())
+        return as_numpy(self._table[name].combine_chunks())
 
 
 class ItemTable:
@@ -95,9 +93,9 @@ class ItemTable:
 
     def __init__(self, rows: RowTable) -> None:
         self._rows = rows
-        self.ids = rows.item_ids.values
+        self.ids = rows.ids
         # Codes count up in the order of their first rows, so each first row sets a new highest code.
-        highest = np.maximum.accumulate(rows.item_ids.codes)
+        highest = np.maximum.accumulate(rows.positions)
         self.first_rows: Positions = np.flatnonzero(np.diff(highest, prepend=NO_ITEM))
         # Withdrawn rows come last, so an item's first row is withdrawn only if they all are.
         self.withdrawn: Mask = rows.withdrawn[self.first_rows]
@@ -106,12 +104,14 @@ class ItemTable:
         return len(self.ids)
 
     @cached_property
-    def position(self) -> dict[str, int]:
-        return dict(zip(self.ids, range(len(self.ids)), strict=True))
+    def position(self) -> IdIndex:
+        return IdIndex(self.ids)
 
     def positions(self, ids: Iterable[str]) -> Positions:
         """The positions of those of the ids that are items."""
-        return np.array([self.position[item_id] for item_id in ids if item_id in self.position], np.int64)
+        wanted = list(ids)
+        found = self.position.find(wanted) if wanted else np.zeros(0, np.int64)
+        return found[found != NO_ITEM]
 
     def mask(self, ids: Iterable[str]) -> Mask:
         mask = np.zeros(len(self), bool)
@@ -119,7 +119,7 @@ class ItemTable:
         return mask
 
     def ids_of(self, mask: Mask) -> list[str]:
-        return [self.ids[position] for position in np.flatnonzero(mask).tolist()]
+        return self.ids.take(np.flatnonzero(mask))
 
     @cached_property
     def metadata(self) -> Column[Json]:
@@ -162,7 +162,7 @@ class ItemTable:
     def unvoted(self) -> Mask:
         """The battles between models on which the source has no vote."""
         rows, unvoted = self._rows, self.models.where(bool)
-        unvoted[rows.item_ids.codes[rows.judges.where(bool) & ~rows.withdrawn]] = False
+        unvoted[rows.positions[rows.judges.where(bool) & ~rows.withdrawn]] = False
         return unvoted & self.labels.where(lambda labels: not labels)
 
     @cached_property
@@ -179,7 +179,7 @@ class ItemTable:
     @cached_property
     def _repeated(self) -> dict[int, list[int]]:
         """The rows, withdrawn ones aside, of each item that has several."""
-        codes = self._rows.item_ids.codes
+        codes = self._rows.positions
         live = np.flatnonzero((codes != NO_ITEM) & ~self._rows.withdrawn)
         repeated = live[np.bincount(codes[live])[codes[live]] > 1]
         members = defaultdict(list)
@@ -188,19 +188,13 @@ class ItemTable:
         return members
 
 
-def _without_invalid(item_ids: Column[Any]) -> Column[str]:
-    if None not in item_ids.values:
-        return item_ids
-    invalid, codes = item_ids.values.index(None), item_ids.codes
-    del item_ids.values[invalid]
-    return Column(np.where(codes == invalid, NO_ITEM, codes - (codes > invalid)), item_ids.values)
+def _read_narrow(parts: Sequence[Part]) -> tuple[list[int], pa.Table]:
+    """The number of lines in each part, and all of those lines."""
+    with ThreadPoolExecutor(READERS) as pool:
+        tables = list(pool.map(lambda part: read_table(part.items, NARROW, REPETITIVE), parts))
+    return [len(table) for table in tables], pa.concat_tables(tables) if tables else ITEM_COLUMNS.empty_table()
 
 
 def _majority(votes: list[Labels]) -> Labels:
     counts = Counter(answer for labels in votes for answer in labels.items())
     return {question: label for (question, label), count in counts.items() if 2 * count > len(votes)}
-
-
-def _as_numpy(array: pa.Array) -> NDArray[Any]:
-    # Arrow's own `to_numpy` imports pandas, which takes longer than a small report does.
-    return np.from_dlpack(array)

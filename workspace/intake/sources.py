@@ -68,7 +68,7 @@ class Intake:
             read = [name for mapping in self.mappings for name in (*mapping.roles, *mapping.unread)]
             refuse_absent_columns(self._dataset.settings, dict.fromkeys([*read, *self._dataset.value_types.names]))
         if self.misread:
-            self.misread -= self._dataset.items.position.keys()
+            self.misread.difference_update(self._dataset.items.ids)
 
     def _take(self, source: Source) -> None:
         signature = digest(source.signature, source.config)
@@ -190,7 +190,7 @@ class Intake:
         if new.items_folder == old.items_folder:
             return
         if new.signature == old.signature and new.reading != old.reading:
-            self.misread.update(self._dataset.rows_of([old]).item_ids.values)
+            self.misread.update(self._dataset.rows_of([old]).ids)
         elif self._keep_what_is_left(old, new):
             self._sources[self._sources.index(new)] = replace(new, version=old.version + 1)
 
@@ -200,7 +200,7 @@ class Intake:
         earlier = [source for source in self._sources if source.key == old.key and not source.is_current]
         self._sources = [source for source in self._sources if source not in earlier]
         # Where only images changed, a row has not left so long as any source still shows what it showed.
-        lasting = set(dataset.rows_of(self._sources).item_ids.values) if new.signature == old.signature else set()
+        lasting = set(dataset.rows_of(self._sources).ids) if new.signature == old.signature else set()
         old_keys, new_keys = [versions.row_keys(dataset, s) for s in (old, *earlier)], versions.row_keys(dataset, new)
         left, *left_before = versions.rows_left_behind(old_keys, new_keys, lasting)
         kept = [versions.earlier_version(dataset, *pair) for pair in zip(earlier, left_before, strict=True)]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from workspace.home.dataset import Dataset
+from workspace.home.ids import NO_ITEM
 from workspace.home.manifest import StoredSource, new_folder
 from workspace.home.parts import read_table, write_table
-from workspace.home.tables import NO_ITEM
 from workspace.intake.named_images import read_found, write_found
 from workspace.model.votes import ANONYMOUS
 
@@ -27,13 +27,13 @@ class RowKey(NamedTuple):
 def row_keys(dataset: Dataset, source: StoredSource) -> list[RowKey | None]:
     """A key for each row, or None for an invalid one."""
     rows = dataset.rows_of([source])
-    columns = zip(rows.item_ids.codes.tolist(), rows.judges.to_list(), rows.column("source_id").to_list(), strict=True)
+    columns = zip(rows.positions.tolist(), rows.judges.to_list(), rows.column("source_id").to_list(), strict=True)
     keys: list[RowKey | None] = []
     for code, judge, own_id in columns:
         if code == NO_ITEM:
             keys.append(None)
         else:
-            keys.append(RowKey(rows.item_ids.values[code], judge, own_id if f"/{ANONYMOUS}" in judge else None))
+            keys.append(RowKey(rows.ids[code], judge, own_id if f"/{ANONYMOUS}" in judge else None))
     return keys
 
 

@@ -13,8 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from workspace.home.dataset import Dataset
+from workspace.home.ids import NO_ITEM
 from workspace.home.parts import read_table
-from workspace.home.tables import NO_ITEM
 from workspace.judging import opinions, preference
 from workspace.judging.conditions import as_number
 from workspace.judging.findings import Findings
@@ -104,8 +104,8 @@ def _of_consensus(side: Numbers, scores: NDArray[Any]) -> Iterator[Clue]:
 def _rows_that_agree(dataset: Dataset) -> Numbers:
     """How many of each item's rows give it its label, less those that give another. At least 1."""
     rows, items = dataset.rows, dataset.items
-    live = np.flatnonzero((rows.item_ids.codes != NO_ITEM) & ~rows.withdrawn)
-    positions = rows.item_ids.codes[live]
+    live = np.flatnonzero((rows.positions != NO_ITEM) & ~rows.withdrawn)
+    positions = rows.positions[live]
     both = rows.labels.take(live).beside(items.labels.take(positions))
     return np.maximum(np.bincount(positions, both.numbers(lambda pair: 1 if eq(*pair) else -1), len(items)), 1.0)
 

@@ -113,7 +113,9 @@ class Fates:
         """Nothing is written or counted while a rule or an answer would be left out of it."""
         for problem in self.findings.unusable_rules.values():
             raise InputError(f"{problem} Add it with `workspace signal`, or correct the rule and push the settings.")
-        strays = sorted(self.votes.answered - self.votes.deleted - self.dataset.items.position.keys())
+        items = self.dataset.items
+        answered = self.votes.answered - self.votes.deleted
+        strays = sorted(answered.difference(items.ids_of(items.mask(answered))))
         if strays:
             raise InputError(
                 f"{counted(len(strays), 'answered record')} of {self.dataset.name} in Argilla match no row here, such "

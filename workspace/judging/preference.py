@@ -1,15 +1,20 @@
 """The preference model's scores, as a signal that is stored once for each version of a dataset's rows."""
 
+import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
+from itertools import count
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from workspace.home.database import SignalVersion
 from workspace.home.dataset import Dataset
+from workspace.home.ids import id_hashes
 from workspace.home.parts import read_table
-from workspace.model import Column, Mask, Positions, Progress
+from workspace.model import Mask, Positions, Progress
 from workspace.model.basics import counting
 from workspace.model.votes import preferred_side
 from workspace.signals.stored import PREFERENCE_SCORES
@@ -67,8 +72,10 @@ def _add_consensus(dataset: Dataset, labels: NDArray[np.float64], scores: NDArra
 
     items = dataset.items
     live = np.flatnonzero(~items.withdrawn)
-    asked = zip(items.integers("prompt")[live].tolist(), _pictures(dataset, live), strict=True)
-    prompts = Column.of(asked).codes
+    _, first, asked = np.unique(
+        (items.integers("prompt") ^ _pictures(dataset))[live], return_index=True, return_inverse=True
+    )
+    prompts = first[asked]
     has_peers = np.bincount(prompts)[prompts] > 1
     live, prompts = live[has_peers], prompts[has_peers]
     order = np.argsort(prompts, kind="stable")
@@ -77,18 +84,34 @@ def _add_consensus(dataset: Dataset, labels: NDArray[np.float64], scores: NDArra
     starts = np.concatenate([[0], ends])[np.searchsorted(prompts[order], prompts[order])]
     passes = np.empty(len(live), np.int64)
     passes[order] = starts // PASS_CHARACTERS + (ends - starts) // PASS_CHARACTERS
-    for number in np.unique(passes).tolist():
-        here = live[passes == number]
-        pairs = [item.answers for item in dataset.read_items(np.isin(np.arange(len(items)), here))]
-        found = agreement(pairs, prompts[passes == number].tolist(), labels[here])
-        scores["a_agrees"][here], scores["b_agrees"][here], scores["peers"][here] = found
-        progress("Comparing the answers to each prompt", int((passes <= number).sum()), len(live))
+    done = 0
+    for pairs, here in _by_pass(dataset, live, passes):
+        positions = live[here]
+        found = agreement(pairs, prompts[here].tolist(), labels[positions])
+        scores["a_agrees"][positions], scores["b_agrees"][positions], scores["peers"][positions] = found
+        done += len(here)
+        progress("Comparing the answers to each prompt", done, len(live))
 
 
-def _pictures(dataset: Dataset, positions: Positions) -> list[int]:
+def _by_pass(dataset: Dataset, positions: Positions, passes: Positions) -> Iterator[tuple[list[list[str]], Positions]]:
+    """The answers of each pass, and their places in `positions`. Passes are scattered, so they are sorted on disk."""
+    wanted = np.zeros(len(dataset.items), bool)
+    wanted[positions] = True
+    encoded = (msgspec.msgpack.encode(item.answers) for item in dataset.read_items(wanted))
+    with closing(sqlite3.connect("")) as scratch:
+        scratch.executescript("CREATE TABLE pairs (pass, place, answers); CREATE INDEX by_pass ON pairs (pass)")
+        scratch.executemany("INSERT INTO pairs VALUES (?, ?, ?)", zip(map(int, passes), count(), encoded))
+        for number in np.unique(passes).tolist():
+            lines = scratch.execute(
+                "SELECT place, answers FROM pairs WHERE pass = ? ORDER BY rowid", [number]
+            ).fetchall()
+            yield [msgspec.msgpack.decode(answers) for _, answers in lines], np.array([place for place, _ in lines])
+
+
+def _pictures(dataset: Dataset) -> NDArray[np.uint64]:
     """A hash of each item's pictures."""
     cells = (cell for part in dataset.rows.parts for cell in read_table(part.items, ["pictures"])[0].to_pylist())
-    return np.array([hash(tuple(shas)) for shas in cells])[dataset.items.first_rows[positions]].tolist()
+    return id_hashes(map(" ".join, cells))[dataset.items.first_rows]
 
 
 def _teaching_sides(dataset: Dataset) -> NDArray[np.float64]:

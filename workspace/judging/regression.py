@@ -1,8 +1,9 @@
 """A logistic regression that starts from stated weights, and leaves them only as far as the answers justify."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,29 +26,38 @@ class Clue:
 
     cause: str  # what to say of an item whose risk it raises
     values: Numbers
-    codes: Positions | None = None
+    codes: NDArray[Any] | None = None
     weight: float = 0.0
     spread: float = 0.0  # how far from `weight` the right one may well be, before any answer shows more
 
+    def compact(self) -> "Clue":
+        """In half the memory, which counts where all clues are held at once."""
+        codes = None if self.codes is None else self.codes.astype(np.int32)
+        return replace(self, values=self.values.astype(np.float32), codes=codes)
+
+    def stated(self, wanted: Positions | slice = slice(None)) -> Numbers:
+        """What it adds before anything is learned."""
+        return self.weight * np.atleast_2d(self.values)[:, wanted].sum(axis=0, dtype=float)
+
     def lines(self, wanted: Positions | slice) -> tuple[Numbers, Positions]:
-        values = np.atleast_2d(self.values)[:, wanted]
+        values = np.atleast_2d(self.values)[:, wanted].astype(float)
         return values, np.zeros(values.shape, np.int64) if self.codes is None else np.atleast_2d(self.codes)[:, wanted]
 
 
-def effects(clues: Sequence[Clue], known: Positions, wrong: Numbers) -> tuple[float, list[Numbers]]:
-    """The base log odds, and what each clue adds for every item. `wrong` is from 0 to 1 for each known item."""
-    stated = [clue.weight * clue.lines(slice(None))[0].sum(axis=0) for clue in clues]
+def effects(clues: Iterable[Clue], known: Positions, wrong: Numbers) -> tuple[float, Iterator[tuple[str, Numbers]]]:
+    """The base log odds, and each clue's cause with what it adds. `wrong` is from 0 to 1 for each known item."""
     if not len(known):
-        return BASE, stated
-    offset = BASE + sum((effect[known] for effect in stated), np.zeros(len(known)))
+        return BASE, ((clue.cause, clue.stated()) for clue in clues if clue.weight)
+    clues = [clue.compact() for clue in clues]
+    offset = BASE + sum((clue.stated(known) for clue in clues), np.zeros(len(known)))
     blocks = [_Block(clue, known) for clue in clues]
     level = _Block(Clue("", np.ones(len(known))), np.arange(len(known)))
     ((shift,),) = _fit([level], [BASE_SPREAD], offset, wrong)
     chance = to_chance(offset + shift)
     spreads = [max(b.clue.spread, b.spread_shown(wrong, chance, rivals=len(blocks))) for b in blocks]
     (shift,), *weights = _fit([level, *blocks], [BASE_SPREAD, *spreads], offset, wrong)
-    learned = (block.spread_over_all(found) for block, found in zip(blocks, weights, strict=True))
-    return BASE + shift, [before + more for before, more in zip(stated, learned, strict=True)]
+    learned = zip(blocks, weights, strict=True)
+    return BASE + shift, ((b.clue.cause, b.clue.stated() + b.spread_over_all(found)) for b, found in learned)
 
 
 def to_chance(log_odds: Numbers) -> Numbers:

@@ -1,10 +1,10 @@
 """How likely the source is to be wrong about each item, from every clue and from what people have found so far."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workspace.home.dataset import Dataset
 from workspace.judging.clues import clues
@@ -26,7 +26,7 @@ class Forecast:
 
     chances: Numbers
     # What each cause adds to the log odds.
-    effects: dict[str, Numbers]
+    effects: dict[str, NDArray[np.float32]]
     # How many answered items it learned from.
     answers: int
 
@@ -40,7 +40,9 @@ class Forecast:
         """What raises each item's risk furthest above the usual."""
         codes, most = np.zeros(len(self.chances), np.int64), np.full(len(self.chances), 1e-6)
         for code, effect in enumerate(self.effects.values(), 1):
-            raised = (effect - effect.mean()) * (effect != 0)  # a clue that is silent on an item is not to blame
+            raised = (effect - effect.mean(dtype=float)) * (
+                effect != 0
+            )  # a clue that is silent on an item is not to blame
             codes[raised > most] = code
             most = np.maximum(most, raised)
         return Column(codes, [NO_CAUSE, *self.effects])
@@ -48,14 +50,14 @@ class Forecast:
 
 def forecast(dataset: Dataset, votes: Votes, findings: Findings) -> Forecast:
     known, wrong = _what_people_found(dataset, votes)
-    found = list(clues(dataset, votes, findings, can_learn=bool(len(known))))
-    base, added = effects(found, known, wrong)
-    nothing = np.zeros(len(dataset.items))
-    by_cause: dict[str, Numbers] = defaultdict(lambda: nothing)
-    for clue, effect in zip(found, added, strict=True):
+    base, added = effects(clues(dataset, votes, findings, can_learn=bool(len(known))), known, wrong)
+    log_odds = np.full(len(dataset.items), base)
+    by_cause: dict[str, NDArray[np.float32]] = {}
+    for cause, effect in added:
         if effect.any():
-            by_cause[clue.cause] = by_cause[clue.cause] + effect
-    return Forecast(to_chance(base + sum(by_cause.values(), nothing)), dict(by_cause), len(known))
+            log_odds += effect
+            by_cause[cause] = by_cause.get(cause, 0) + effect.astype(np.float32)
+    return Forecast(to_chance(log_odds), by_cause, len(known))
 
 
 def _what_people_found(dataset: Dataset, votes: Votes) -> tuple[Positions, Numbers]:

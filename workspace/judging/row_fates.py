@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from workspace.home.tables import NO_ITEM
+from workspace.home.ids import NO_ITEM
 from workspace.judging.fates import WITHDRAWN, Fates
 from workspace.judging.votes import ballot_rows
 from workspace.model import Column, Mask, Outcome
@@ -37,10 +37,10 @@ class RowFates:
         adds_a_vote[[cast[0] for cast in ballot_rows(fates.dataset)]] = True
         reasons = Column(codes, of_items.values).setting(is_further, "duplicate")
         reasons = reasons.setting(is_further & adds_a_vote, "merged").setting(rows.withdrawn, "withdrawn")
-        self.reasons = reasons.setting(rows.item_ids.codes == NO_ITEM, "invalid")
+        self.reasons = reasons.setting(rows.positions == NO_ITEM, "invalid")
 
     def detail(self, row: int) -> str:
-        reason, position = self.reasons[row], self._rows.item_ids.codes[row]
+        reason, position = self.reasons[row], self._rows.positions[row]
         if reason == "invalid":
             return self._problems[row]
         if reason == "duplicate":

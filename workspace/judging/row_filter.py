@@ -9,7 +9,7 @@ import numpy as np
 from workspace.embedded import text_search
 from workspace.embedded.store import LocalStore
 from workspace.errors import InputError
-from workspace.home.tables import NO_ITEM
+from workspace.home.ids import NO_ITEM
 from workspace.judging import conditions
 from workspace.judging.fates import Fates
 from workspace.judging.findings import meanings
@@ -40,7 +40,7 @@ class RowFinder:
     def __init__(self, fates: Fates, store: Store) -> None:
         self.fates, self._store = fates, store
         self.reasons = RowFates(fates, "cleaned", fates.select(None))
-        self.positions = fates.dataset.rows.item_ids.codes
+        self.positions = fates.dataset.rows.positions
 
     def rows(self, wanted: RowFilter) -> Mask:
         """Further rows of an item are left out, unless their reason is the one that is asked for."""
@@ -70,7 +70,7 @@ class RowFinder:
         store, position = self._local_store(), self.fates.dataset.items.position
         item_ids = text_search.item_ids(store.db, str(store.locate()))
         positions = np.full(max(item_ids, default=0) + 2, NO_ITEM)
-        positions[list(item_ids)] = [position.get(item_id, NO_ITEM) for item_id in item_ids.values()]
+        positions[list(item_ids)] = position.find(list(item_ids.values()))
         return positions
 
     def _with_fate(self, fate: str) -> Mask:

@@ -10,7 +10,7 @@ import numpy as np
 from workspace.embedded import exclusions
 from workspace.embedded.store import LocalStore
 from workspace.home.dataset import Dataset
-from workspace.home.tables import NO_ITEM
+from workspace.home.ids import NO_ITEM
 from workspace.model import Response, Store, Vote, VoterKind
 from workspace.model.people import CheckAnswer, Note
 from workspace.model.votes import Override
@@ -121,9 +121,11 @@ def keep_decisions(dataset: Dataset, review: Store) -> None:
 def judges_votes(dataset: Dataset) -> list[Vote]:
     """A vote for each distinct ballot among the rows, item by item, in the order in which they were last cast."""
     rows = dataset.rows
-    last_rows = sorted((rows.item_ids.codes[cast[-1]], cast[-1]) for cast in ballot_rows(dataset))
+    last_rows = sorted((rows.positions[cast[-1]], cast[-1]) for cast in ballot_rows(dataset))
     return [
-        Vote(rows.item_ids[row], rows.judges[row], "source", rows.labels[row], swapped=bool(rows.swapped[row]))
+        Vote(
+            rows.ids[rows.positions[row]], rows.judges[row], "source", rows.labels[row], swapped=bool(rows.swapped[row])
+        )
         for _, row in last_rows
     ]
 
@@ -131,8 +133,8 @@ def judges_votes(dataset: Dataset) -> list[Vote]:
 def ballot_rows(dataset: Dataset) -> list[list[int]]:
     """The rows of each ballot: one judge's one answer to one item in one order. Repeating it adds nothing."""
     rows = dataset.rows
-    voting = np.flatnonzero(rows.judges.where(bool) & ~rows.withdrawn & (rows.item_ids.codes != NO_ITEM))
-    parts = [codes[voting].tolist() for codes in (rows.item_ids.codes, rows.judges.codes, rows.labels.codes)]
+    voting = np.flatnonzero(rows.judges.where(bool) & ~rows.withdrawn & (rows.positions != NO_ITEM))
+    parts = [codes[voting].tolist() for codes in (rows.positions, rows.judges.codes, rows.labels.codes)]
     ballots = defaultdict(list)
     for row, *ballot in zip(voting.tolist(), *parts, rows.swapped[voting].tolist(), strict=True):
         ballots[tuple(ballot)].append(row)

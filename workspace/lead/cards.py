@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from workspace.home.dataset import Dataset
-from workspace.home.tables import NO_ITEM
+from workspace.home.ids import NO_ITEM
 from workspace.judging.row_fates import KEPT
 from workspace.lead.snapshots import Snapshot
 from workspace.model import Item, Json, Labels, Reading

@@ -75,7 +75,7 @@ def _convert_opinions(dataset: Dataset) -> None:
 
 def _convert_records(dataset: Dataset) -> None:
     """Note which records were written, and in our own server's database which of them were deleted since."""
-    written = old.journal(dataset.path / "shown.jsonl").keys() & dataset.items.position.keys()
+    written = old.journal(dataset.path / "shown.jsonl").keys() & set(dataset.items.ids)
     dataset.records.note_shown(dict.fromkeys(written, publish.UNKNOWN))
     dataset.manifest.done[publish.STEP] = publish.OUTDATED
     if dataset.is_remote or not dataset.home.database.exists():

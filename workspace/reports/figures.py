@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import asdict
 
-from workspace.home.tables import NO_ITEM
+from workspace.home.ids import NO_ITEM
 from workspace.judging.fates import Fates
 from workspace.judging.row_fates import KEPT, RowFates
 from workspace.judging.selection import LONGER, NEITHER, Pool, Selection, longer_wins
@@ -80,13 +80,13 @@ def _from_the_audit(fates: Fates) -> Json:
 def _slices(fates: Fates, row_fates: RowFates) -> tuple[Json, Json]:
     """What became of the valid rows, by origin and by category."""
     rows = fates.dataset.rows
-    valid = rows.item_ids.codes != NO_ITEM
+    valid = rows.positions != NO_ITEM
     reasons = row_fates.reasons.take(valid)
     origins = _by_size(rows.decoded("metadata").map(origin_of).take(valid), reasons)
     if CATEGORY not in fates.keys.of_metadata:
         return origins, {}
     categories = fates.keys.column(CATEGORY).map(lambda category: str(category or ""))
-    return origins, _by_size(categories.take(rows.item_ids.codes[valid]), reasons)
+    return origins, _by_size(categories.take(rows.positions[valid]), reasons)
 
 
 def _by_size(names: Column[str], reasons: Column[str]) -> Json:

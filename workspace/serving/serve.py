@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from workspace.commands.opening import open_home
-from workspace.embedded.connection import create_if_missing
+from workspace.embedded.connection import connect, script
 from workspace.embedded.server import prepare
 from workspace.errors import InputError
 from workspace.home import Credentials, HomePath
@@ -38,7 +38,8 @@ def serve(
             lock.acquire(timeout=1)
         except TimeoutError:
             raise InputError(f"A server is already running on {opened.path}. Use that one, or stop it first.") from None
-        create_if_missing(opened)
+        with closing(connect(opened)) as db:
+            db.executescript(script("edits.sql"))
         prepare(opened, str(opened.database))
         from workspace.embedded.server import app
         from workspace.lead.routes import LeadPage

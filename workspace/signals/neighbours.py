@@ -1,6 +1,7 @@
 """Close pairs of unit vectors without comparing all pairs, and the groups that they form."""
 
 from collections.abc import Iterator
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,18 @@ Indices = NDArray[np.intp]
 
 LEAF = 256
 TREES = 12
+AT_ONCE = 4096
 
 
-def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | None = None, run: int = 1) -> Indices:
+class Lines(Protocol):
+    """Vectors, in memory or not."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, places: Indices, /) -> Vectors: ...
+
+
+def nearest(probes: Lines, targets: Lines, floor: float, owners: Indices | None = None, run: int = 1) -> Indices:
     """Rows of (probe, target) whose cosine is at least `floor`: each probe's best match in a random-projection forest.
 
     With `owners`, a probe never matches the target, or the `run` of targets, that was made from the same thing.
@@ -21,7 +31,7 @@ def nearest(probes: Vectors, targets: Vectors, floor: float, owners: Indices | N
     best = np.full(len(probes), floor, np.float32)
     match = np.full(len(probes), -1)
     for leaf, held in _forest(probes, targets):
-        for asking in (leaf[start : start + 4096] for start in range(0, len(leaf), 4096)):
+        for asking in _in_pieces(leaf):
             cosines = probes[asking] @ targets[held].T
             if owners is not None:
                 cosines[owners[asking, None] == held // run] = -1
@@ -38,7 +48,7 @@ def shortlists(probes: Vectors, targets: Vectors, count: int, before: Indices) -
     found: list[dict[int, float]] = [{} for _ in probes]
     lengths = np.square(targets).sum(axis=1)
     for leaf, held in _forest(probes, targets):
-        for asking in (leaf[start : start + 4096] for start in range(0, len(leaf), 4096)):
+        for asking in _in_pieces(leaf):
             # Squared, and less the probe's own length, which changes no order.
             distances = lengths[held] - 2 * probes[asking] @ targets[held].T
             distances[held >= before[asking, None]] = np.inf
@@ -48,7 +58,7 @@ def shortlists(probes: Vectors, targets: Vectors, count: int, before: Indices) -
     return [sorted(distance, key=distance.__getitem__)[:count] for distance in found]
 
 
-def _forest(probes: Vectors, targets: Vectors) -> Iterator[tuple[Indices, Indices]]:
+def _forest(probes: Lines, targets: Lines) -> Iterator[tuple[Indices, Indices]]:
     if len(targets) <= 4 * LEAF:  # one leaf costs less than the trees would, and misses nothing
         yield np.arange(len(probes)), np.arange(len(targets))
         return
@@ -57,11 +67,12 @@ def _forest(probes: Vectors, targets: Vectors) -> Iterator[tuple[Indices, Indice
         yield from _leaves(probes, targets, rng)
 
 
-def _leaves(probes: Vectors, targets: Vectors, rng: np.random.Generator) -> Iterator[tuple[Indices, Indices]]:
+def _leaves(probes: Lines, targets: Lines, rng: np.random.Generator) -> Iterator[tuple[Indices, Indices]]:
     """Halve the targets along random directions until a leaf is small, and send each probe down with them."""
     depth = int(np.ceil(np.log2(len(targets) / LEAF)))
-    directions = rng.standard_normal((depth, targets.shape[1]), np.float32)
-    probe_sides, target_sides = directions @ probes.T, directions @ targets.T
+    directions = rng.standard_normal((depth, targets[np.arange(1)].size), np.float32)
+    target_sides = _along(directions, targets)
+    probe_sides = target_sides if probes is targets else _along(directions, probes)
     stack = [(np.arange(len(probes)), np.arange(len(targets)), 0)]
     while stack:
         asking, held, level = stack.pop()
@@ -74,6 +85,17 @@ def _leaves(probes: Vectors, targets: Vectors, rng: np.random.Generator) -> Iter
         held = held[np.argpartition(target_sides[level, held], half)]
         low = probe_sides[level, asking] < target_sides[level, held[half]]
         stack += [(asking[low], held[:half], level + 1), (asking[~low], held[half:], level + 1)]
+
+
+def _along(directions: Vectors, vectors: Lines) -> Vectors:
+    sides = np.empty((len(directions), len(vectors)), np.float32)
+    for some in _in_pieces(np.arange(len(vectors))):
+        sides[:, some] = directions @ vectors[some].T
+    return sides
+
+
+def _in_pieces(places: Indices) -> Iterator[Indices]:
+    return (places[start : start + AT_ONCE] for start in range(0, len(places), AT_ONCE))
 
 
 def first_of_group(count: int, pairs: Indices) -> Indices:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from workspace.home.database import SignalVersion
 from workspace.home.dataset import Dataset
 from workspace.home.files import digest
+from workspace.home.ids import id_hashes
 from workspace.model import Mask, Positions, Reading
 
 # Inferred from an item's vector, where the source gives none.
@@ -48,7 +49,7 @@ def read_audit(dataset: Dataset) -> dict[str, Draw]:
 
 def id_lots(seed: int, item_ids: Sequence[str]) -> NDArray[np.uint64]:
     """An audit draws the items of each origin whose lots are lowest."""
-    return id_hashes(item_ids, f"{seed} ")
+    return id_hashes(map(f"{seed} ".__add__, item_ids))
 
 
 def held_out(sample: Mapping[str, Draw]) -> list[str]:
@@ -59,7 +60,7 @@ def held_out(sample: Mapping[str, Draw]) -> list[str]:
 
 def read_cohorts(dataset: Dataset) -> Positions:
     """For each item, the number of the first draw that could have taken it, or NOT_COVERED if the last could not."""
-    return _cohorts(dataset.signals.array(AUDIT), id_hashes(dataset.items.ids))
+    return _cohorts(dataset.signals.array(AUDIT), dataset.items.ids.hashes)
 
 
 def _cohorts(frame: NDArray[Any] | None, hashes: NDArray[np.uint64]) -> Positions:
@@ -79,7 +80,7 @@ def save_audit(dataset: Dataset, sample: dict[str, Draw], drawn_from: Mask | Non
     ]
     if drawn_from is None:
         drawn_from = _there_at_the_draw(dataset, sample)
-    hashes = id_hashes(dataset.items.ids)
+    hashes = dataset.items.ids.hashes
     cohorts = _cohorts(dataset.signals.array(AUDIT), hashes)
     cohorts[cohorts == NOT_COVERED] = cohorts.max(initial=NOT_COVERED) + 1
     frame = np.zeros(int(drawn_from.sum()), FRAME)
@@ -98,8 +99,3 @@ def _there_at_the_draw(dataset: Dataset, sample: Mapping[str, Draw]) -> Mask:
     missed = (p for p, i in enumerate(items.ids) if i not in sample and lots[p] < highest[origins[p]])
     first_missed = next(missed, len(items))
     return np.arange(len(items)) < (first_missed if first_missed > max(drawn, default=0) else len(items))
-
-
-def id_hashes(item_ids: Sequence[str], prefix: str = "") -> NDArray[np.uint64]:
-    encoded = map(str.encode, map(prefix.__add__, item_ids) if prefix else item_ids)
-    return np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(item_ids))

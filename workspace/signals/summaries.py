@@ -40,8 +40,7 @@ class Summary(msgspec.Struct, gc=False):
         preferred = taught if len(answers) == 2 and not item.judge else 0
         context = _context(item)
         text = hash((context, _said(item.history[-1:]), *_named_fields(item), *sorted(answers)))
-        pictures = tuple([picture.sha or f"{picture.name or item.id}?" for picture in item.pictures])
-        return cls(item.id, pictures, asks, opening, text, taught, preferred, context)
+        return cls(item.id, pictures_in(item), asks, opening, text, taught, preferred, context)
 
 
 def gist(item: Item) -> int:
@@ -58,6 +57,10 @@ def asked_in(item: Item) -> tuple[tuple[int, ...], int]:
     if len(questions) > 1 and len(questions[0]) >= TELLING_CHARACTERS:
         asks += (opening,)
     return asks, opening if asks else loose_hash(item.id)
+
+
+def pictures_in(item: Item) -> tuple[str, ...]:
+    return tuple([picture.sha or f"{picture.name or item.id}?" for picture in item.pictures])
 
 
 def pictures_of(summaries: Iterable[Summary]) -> list[str]:

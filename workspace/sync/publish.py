@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from workspace.home.dataset import Dataset
-from workspace.home.tables import NO_ITEM
+from workspace.home.ids import NO_ITEM
 from workspace.model import Item, Mask, Progress, Record, Response, Store
 from workspace.model.basics import batched, counting
 from workspace.sync.records import Digests, RecordMaker
@@ -71,7 +71,7 @@ def _compare(dataset: Dataset, digests: Digests) -> tuple[Mask, Mask]:
     """The items that have a record, and those whose record shows what it should."""
     is_shown, is_current = np.zeros((2, len(digests)), bool)
     for item_ids, noted in dataset.records.all_shown():
-        positions = np.array([dataset.items.position.get(item_id, NO_ITEM) for item_id in item_ids])
+        positions = dataset.items.position.find(item_ids)
         is_item = positions != NO_ITEM
         is_shown[positions[is_item]] = True
         is_same = np.array(list(map(eq, noted, _as_text(digests[positions]))))
@@ -92,7 +92,7 @@ def _reconcile(dataset: Dataset, present: set[str], deleted: set[str], digests: 
             present.remove(item_id)
         elif item_id not in deleted:
             gone.append(item_id)
-    unnoted = [item_id for item_id in present if item_id in items.position]
+    unnoted = items.ids.take(items.positions(present))
     # After a crash of our own they are written again. A colleague's are left alone.
     shown = [UNKNOWN] * len(unnoted) if has_noted else _as_text(digests[items.positions(unnoted)])
     records.note_shown(dict(zip(unnoted, shown, strict=True)))

@@ -36,10 +36,10 @@ def rank_queue(fates: Fates, store: Store) -> None:
     risks = fates.risks.numbers(float)
     lots = _lots(fates.dataset)
     by_risk = np.argsort(lots - risks, kind="stable")
-    for position in by_risk[is_open[by_risk]][:RANKED_BY_RISK].tolist():
-        item_id = items.ids[position]
+    riskiest = by_risk[is_open[by_risk]][:RANKED_BY_RISK]
+    for item_id, risk in zip(items.ids.take(riskiest), risks[riskiest].tolist(), strict=True):
         # Finishing an item that has some of its answers comes before starting another.
-        ranks[item_id] = HALF_ANSWERED if item_id in fates.votes.answered else -float(risks[position])
+        ranks[item_id] = HALF_ANSWERED if item_id in fates.votes.answered else -risk
 
     ranks |= battle_ranks(fates)
     if fates.dataset.settings.hidden_checks and isinstance(store, LocalStore):

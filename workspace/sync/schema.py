@@ -85,7 +85,7 @@ def _update(store: Store, live: Schema, wanted: Schema) -> None:
 
 def _unsafe_changes(dataset: Dataset, store: Store, before: Settings) -> Iterator[str]:
     old, new = before.embedding, dataset.settings.embedding
-    if old and new and (old.model, old.dimensions) != (new.model, new.dimensions) and dataset.records.vectors():
+    if old and new and (old.model, old.dimensions) != (new.model, new.dimensions) and dataset.records.has_vectors():
         yield f"`embedding.model` was {old.model}, and vectors of two models cannot be compared"
     wanted = wanted_schema(dataset)
     applied = dataset.manifest.schema or wanted

@@ -17,7 +17,6 @@ from workspace.judging.topics import NO_TOPIC, Topics, clustered_text, has_topic
 from workspace.model import Mask, Positions, Progress
 from workspace.model.basics import batched
 from workspace.settings import Embedding
-from workspace.signals.stored import id_hashes
 from workspace.signals.topic_names import Prompt, name_groups
 from workspace.workers import Workers
 
@@ -37,7 +36,7 @@ class _Prompts:
         self._cache = VectorCache(dataset.home, embedding)
         items = dataset.items
         self.live = np.flatnonzero(~items.withdrawn)
-        hashes = items.integers("prompt") if kind == "prompt" else id_hashes(items.ids)
+        hashes = items.integers("prompt") if kind == "prompt" else items.ids.hashes
         self.hashes, first, self.of_items, self.items = np.unique(
             hashes[self.live], return_index=True, return_inverse=True, return_counts=True
         )

@@ -82,6 +82,9 @@ class DisguisedRecords(Records):
         if "completed" not in statuses:
             self.keys = without(self.keys, submitted)
 
+    def _is_steady(self, scope: Any) -> bool:
+        return not isinstance(scope, SuggestionFilterScope) and super()._is_steady(scope)
+
     def _values(self, scope: Any) -> Query:
         if isinstance(scope, SuggestionFilterScope):
             return self._suggested(scope)

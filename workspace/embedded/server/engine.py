@@ -20,7 +20,7 @@ from starlette.concurrency import run_in_threadpool
 from workspace.embedded import index, routing
 from workspace.embedded.database import scalar
 from workspace.embedded.dealing import Dealer
-from workspace.embedded.selection import Keys, select, without
+from workspace.embedded.selection import Keys, Queue, select, without
 from workspace.embedded.server.context import db, routing_db
 from workspace.embedded.server.disguise import DisguisedRecords
 from workspace.embedded.server.filters import Records
@@ -97,7 +97,7 @@ def _search(
     if user_id and is_queue:
         person = routing.Person(records.d, user_id.hex, dataset.distribution["min_submitted"], bool(dealer))
         view = routing.View(_describe(query, filter, sort), bool(sort), dealer)
-        candidates = dealer.candidates(records.keys) if dealer else records.keys
+        candidates = Queue.of(dealer.candidates(records.keys)) if dealer else records.queue()
         page, total = routing.serve_page(routing_db(), person, view, candidates, offset, limit)
     else:
         page, total = records.keys[offset : offset + limit], len(records.keys)

@@ -1,8 +1,10 @@
 """Argilla's filters, sorts and text queries, over the side tables."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -13,15 +15,16 @@ from argilla_server.search_engine import (
     ResponseFilterScope,
     SuggestionFilterScope,
 )
+from numpy.typing import NDArray
 
 from workspace.embedded import index
 from workspace.embedded.database import as_json, scalar
-from workspace.embedded.selection import Keys, only, parse, select, without
+from workspace.embedded.selection import Keys, Queue, as_flags, only, parse, select, without
+from workspace.embedded.server.remembered import remembered, version_of
 from workspace.embedded.text import parse_query
 
 Query = tuple[str, list[Any]]
-
-_orders: dict[int, tuple[int, Keys]] = {}
+Reader = Callable[[sqlite3.Connection, Query], NDArray[Any]]
 
 
 class Records:
@@ -30,12 +33,11 @@ class Records:
     def __init__(self, db: sqlite3.Connection, dataset_id: str) -> None:
         self._db = db
         self._dataset_id = dataset_id
-        self.d, version = db.execute(
+        self.d, self._order_version = db.execute(
             "SELECT d, order_version FROM ws_datasets WHERE dataset_id = ?", [dataset_id]
         ).fetchone()
-        if _orders.get(self.d, (None,))[0] != version:
-            _orders[self.d] = version, select(db, "SELECT n FROM ws_records WHERE d = ? ORDER BY rank, n", self.d)
-        self.keys = _orders[self.d][1]
+        self._version = version_of(db, self.d)
+        self.keys = self._all = remembered(("order", self.d), self._order_version, self._in_order)
 
     @property
     def keys(self) -> Keys:
@@ -46,8 +48,14 @@ class Records:
     @keys.setter
     def keys(self, keys: Keys) -> None:
         self._keys = keys
-        # A queue leaves out several small sets. They are put together first, so that the dataset is copied once.
+        # A queue leaves out several small sets, for which the dataset need not be copied.
         self._left_out: list[Keys] = []
+
+    def queue(self) -> Queue:
+        flags = None
+        if self._keys is self._all:
+            flags = remembered(("flags", self.d), self._order_version, partial(as_flags, self._all))
+        return reduce(Queue.without, self._left_out, Queue.of(self._keys, flags))
 
     def filter(self, condition: Any) -> None:
         scope = condition.scope
@@ -57,9 +65,8 @@ class Records:
             self._filter_by_record_status(condition.values)
         else:
             (values, parameters), (test, operands) = self._values(scope), _test(condition)
-            self.keys = only(
-                self.keys, select(self._db, f"SELECT n FROM ({values}) WHERE {test}", *parameters, *operands)
-            )
+            query = f"SELECT n FROM ({values}) WHERE {test}", [*parameters, *operands]
+            self.keys = self.keys[self._found_by(query, self._is_steady(scope))]
 
     def match(self, text: str, field: str | None, ranked: bool) -> dict[int, float]:
         """Keep the records that match. With `ranked`, order them by BM25 and return their scores."""
@@ -81,12 +88,12 @@ class Records:
                 scores = dict(self._db.execute(f"SELECT rowid, -rank {matching} ORDER BY rank", [match]))
                 self.keys = only(np.fromiter(scores, np.int64), self.keys)
                 return scores
-            found = select(self._db, f"SELECT rowid AS n {matching}", match)
+            found = self._found_by((f"SELECT rowid AS n {matching}", [match]), is_steady=True)
         except sqlite3.OperationalError as error:
             if "fts5" not in str(error).lower():
                 raise
             raise ValueError("This search has too many words or brackets. Shorten it.") from error
-        self.keys = without(self.keys, found) if expression.negated else only(self.keys, found)
+        self.keys = self.keys[~found if expression.negated else found]
         return {}
 
     def sort(self, orders: list[Any]) -> None:
@@ -98,13 +105,31 @@ class Records:
                 values = f"SELECT n, {mean} AS value FROM ({values}) GROUP BY n"
             direction = "DESC" if order.order == "desc" else "ASC"
             query = f"SELECT group_concat(n), count(*) FROM ({values}) GROUP BY value ORDER BY value {direction}"
-            if not (groups := self._db.execute(query, parameters).fetchall()):
-                continue
-            members, sizes = zip(*groups, strict=True)
-            keys = parse(",".join(members))
-            place = np.full(max(keys.max(), self.keys.max(initial=0)) + 1, len(groups))
-            np.minimum.at(place, keys, np.repeat(np.arange(len(groups)), sizes))
-            self.keys = self.keys[np.argsort(place[self.keys], kind="stable")]
+            places = self._result(_places, (query, parameters), self._is_steady(order.scope))
+            self.keys = self.keys[np.argsort(places.take(self.keys, mode="clip"), kind="stable")]
+
+    def _in_order(self) -> Keys:
+        """Few records are ranked, so a new ranking does not take reading them all again."""
+        every = self._result(_sorted_keys, ("SELECT n FROM ws_records WHERE d = ?", [self.d]), is_steady=True)
+        front, back = (
+            self._select(f"SELECT n FROM ws_records WHERE d = ? AND rank {sign} 0 ORDER BY rank, n") for sign in "<>"
+        )
+        back = without(back, front)  # it was ranked again between the two
+        return np.concatenate([front, without(every, np.concatenate([front, back])), back])
+
+    def _found_by(self, query: Query, is_steady: bool) -> NDArray[np.bool_]:
+        """Which of the keys the query finds."""
+        return np.unpackbits(self._result(_bits, query, is_steady)).view(np.bool_).take(self.keys, mode="clip")
+
+    def _result(self, read: Reader, query: Query, is_steady: bool) -> NDArray[Any]:
+        compute, (text, parameters) = partial(read, self._db, query), query
+        return remembered((text, *parameters), self._version, compute) if is_steady else compute()
+
+    def _is_steady(self, scope: Any) -> bool:
+        """Whether answers leave its values as they are."""
+        if isinstance(scope, RecordFilterScope):
+            return scope.property in ("id", "external_id", "inserted_at")
+        return isinstance(scope, MetadataFilterScope | SuggestionFilterScope)
 
     def _select(self, query: str, *parameters: Any) -> Keys:
         return select(self._db, query, self.d, *parameters)
@@ -153,6 +178,25 @@ class Records:
             WHERE answer.key = ? AND item.atom NOTNULL AND ws_answers.d = ? {whose}
         """
         return query, [scope.question, self.d, *user]
+
+
+def _sorted_keys(db: sqlite3.Connection, query: Query) -> Keys:
+    return np.sort(select(db, query[0], *query[1]))
+
+
+def _bits(db: sqlite3.Connection, query: Query) -> NDArray[np.uint8]:
+    return np.packbits(as_flags(select(db, query[0], *query[1])))
+
+
+def _places(db: sqlite3.Connection, query: Query) -> NDArray[Any]:
+    """For each key, the first of the query's groups that holds it. The last stands for all higher keys."""
+    groups = db.execute(*query).fetchall()
+    keys = parse(",".join(members for members, _ in groups))
+    # In as few bytes as will do, since NumPy sorts one or two by counting.
+    numbers = np.arange(len(groups) + 1, dtype=np.min_scalar_type(len(groups)))
+    places = np.full(keys.max(initial=0) + 2, numbers[-1])
+    np.minimum.at(places, keys, np.repeat(numbers[:-1], [size for _, size in groups]))
+    return places
 
 
 def _test(condition: Any) -> Query:
