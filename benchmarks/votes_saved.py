@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from workspace.serving.background import ANSWERS_BETWEEN_RANKINGS
 from workspace.statistics.battle_plan import Pair, fit_strengths, planned_pairs
-from workspace.statistics.bradley_terry import Battle, bradley_terry, made_finite
+from workspace.statistics.bradley_terry import Battle, bradley_terry
 
 TIES = 0.2  # between equals
 REFERENCE = "model-00"
@@ -30,6 +30,9 @@ class World(NamedTuple):
 
     strengths: dict[str, float]
     scores: dict[Pair, list[float]]
+
+    def unvoted_after(self, votes: int) -> float:
+        return 1 - votes / sum(map(len, self.scores.values()))
 
 
 Worlds = Callable[[np.random.Generator], World]
@@ -99,7 +102,7 @@ def wrong_pairs(world: World, cast: list[Battle]) -> Iterator[float]:
         wins[index[battle.first], index[battle.second]] += battle.score
         wins[index[battle.second], index[battle.first]] += 1 - battle.score
         if number % ANSWERS_BETWEEN_RANKINGS == 0:
-            logs = fit_strengths(wins)[0].round(9)
+            logs = fit_strengths(wins, world.unvoted_after(number))[0].round(9)
             yield float((1 - np.sign(np.subtract.outer(logs, logs)[is_better])).sum() / 2)
 
 
@@ -110,7 +113,7 @@ def measure(worlds: Worlds, votes: int, runs: int, seed: int = 0) -> Saving:
         at_random.append(list(wrong_pairs(world, vote(world, votes, rng)))[-1])
         cast = vote(world, votes, None)
         in_queue.append(list(wrong_pairs(world, cast)))
-        ratings = bradley_terry(made_finite(cast), False, were_chosen=True)
+        ratings = bradley_terry(cast, False, world.unvoted_after(len(cast)))
         centre = np.mean([world.strengths[model] for model in ratings])
         covered += [r.low <= np.exp(world.strengths[model] - centre) <= r.high for model, r in ratings.items()]
     target, curves = np.array(at_random), np.array(in_queue)

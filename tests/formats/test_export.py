@@ -180,3 +180,12 @@ def test_formats_with_image_files():
         {"from": "gpt", "value": ["Good.", "Bad."]},
     ]
     assert Path("alignment", row["image"]).read_bytes() == PHOTO
+
+
+def test_rows_that_share_pictures_in_any_order_each_get_their_own():
+    pictures = [encoded(scene(number, 64)) for number in range(12)]
+    order = [0, 0, 1, 0, *range(12), *range(12), 11, 11]
+    rows = [mix_row(pictures[at], f"Question {number}?", "Yes.", "No.", number) for number, at in enumerate(order)]
+    api.push("vision-mix", write_mix(Path("mix.parquet"), rows), vectors=False)
+    kept, _ = exported("vision-mix")
+    assert [row["image"] for row in kept] == [row["image"] for row in rows]

@@ -164,6 +164,17 @@ def test_paraphrases_are_flagged_once_there_are_vectors():
     assert (found("mix"), len(exported("mix")[0])) == ({(1, "paraphrase")}, 5)
 
 
+def test_paraphrases_are_found_among_more_texts_than_one_comparison_takes(monkeypatch):
+    """The vectors are made up, so that it is known which are close. Every 50th item is near the one before it."""
+    vectors = np.random.default_rng(0).standard_normal((1500, 384), np.float32)
+    vectors[1::50] = vectors[::50] + 0.2 * vectors[1::50]
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    monkeypatch.setattr("workspace.sync.vectors.embed", lambda _, texts: vectors[[int(text) for text in texts]])
+    rows = [{"prompt": str(number), "chosen": str(number), "rejected": "No."} for number in range(1500)]
+    api.push("pairs", write_jsonl("pairs.jsonl", rows))
+    assert np.flatnonzero(api.table("pairs")["paraphrase"]).tolist() == list(range(1, 1500, 50))
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -10,7 +10,7 @@ from workspace.model import ANSWERS, PROMPT, Candidate, Candidates, Data, Item, 
 from workspace.settings import load_settings, settings_path
 from workspace.signals import SIGNALS
 from workspace.signals.signal import Subject
-from workspace.signals.summaries import Summary
+from workspace.signals.summaries import Summary, gist, loose_hash
 from workspace.signals.text_faults import plainly_spaced
 
 
@@ -41,6 +41,20 @@ SHAPES = [
 
 def test_items_that_differ_in_any_field_are_no_copies():
     assert len({Summary.of(Item("id", fields)).text for fields in SHAPES}) == len(SHAPES)
+
+
+SPELLINGS = st.lists(st.sampled_from(["a", "A", " ", "\n", "\x1c", "\xa0", "<image>", "ß", "ss"]), max_size=3).map(
+    "".join
+)
+
+
+@settings(max_examples=300)
+@given(SPELLINGS, SPELLINGS)
+def test_copies_have_the_same_gist_however_they_are_spelled_and_sided(one, other):
+    first = Item("id", asking(f"user: {one}", answers=(one, "No.")))
+    second = Item("id", asking(f"user: {other}", answers=("No.", other)))
+    assert Summary.of(first).text != Summary.of(second).text or gist(first) == gist(second)
+    assert loose_hash(one) == loose_hash(f"{one}\u3000"), "ASCII takes a shorter way to the same hash"
 
 
 def test_only_a_prompt_that_says_something_can_leak():

@@ -2,13 +2,14 @@ import random
 from collections import Counter
 from itertools import combinations, islice
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import votes_saved
 from workspace.statistics.battle_plan import planned_pairs
-from workspace.statistics.bradley_terry import Battle, bradley_terry, made_finite
+from workspace.statistics.bradley_terry import Battle, bradley_terry
 
 PAIRS = list(combinations("abcd", 2))
 
@@ -46,16 +47,31 @@ def test_the_plan_ranks_better_than_chance_does_with_as_many_votes():
 
 
 def test_a_model_that_won_everything_leads_with_a_wide_interval():
-    ratings = bradley_terry(made_finite(results("ab", 20, 0) + results("bc", 20, 0)), False)
+    ratings = bradley_terry(results("ab", 20, 0) + results("bc", 20, 0), False, unvoted=0.5)
     assert list(ratings) == ["a", "b", "c"]
     assert ratings["a"].high > 10 * ratings["a"].low
-    assert made_finite(results("ab", 15, 5)) == results("ab", 15, 5)
+
+
+def test_a_pair_that_the_queue_dwelt_on_does_not_overturn_the_rest():
+    """Of a and b, a does better against everyone else, and loses a little to b."""
+    cast = results("ab", 90, 110)
+    for other in "cdefgh":
+        cast += results("a" + other, 15, 5) + results("b" + other, 11, 9)
+    gaps = [np.log(r["a"].value / r["b"].value) for r in (bradley_terry(cast, False, left) for left in (0.9, 0.0))]
+    assert gaps[0] > 3 * gaps[1] > 0
+
+
+@pytest.mark.slow
+def test_intervals_hold_with_many_models_and_few_votes_on_each_pair():
+    assert votes_saved.measure(votes_saved.made_up(30, 900), votes=300, runs=6).coverage > 0.92
 
 
 def test_no_strength_is_given_with_length_controlled_where_length_decides_every_vote():
     leads = [(0.4, 0.3, -0.3)[number % 3] for number in range(60)]
     battles = [Battle(str(number), "a", "b", float(lead > 0), lead) for number, lead in enumerate(leads)]
-    assert (list(bradley_terry(battles, False, True)), bradley_terry(battles, True, True)) == (["a", "b"], {})
+    for unvoted in (None, 0.5):
+        assert list(bradley_terry(battles, False, unvoted)) == ["a", "b"]
+        assert bradley_terry(battles, True, unvoted) == {}
 
 
 def test_battles_that_share_an_instruction_are_not_taken_as_independent():

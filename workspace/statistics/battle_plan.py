@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from workspace.statistics.bradley_terry import Battle
+from workspace.statistics.bradley_terry import PRIOR_VARIANCE, Battle, vote_weight
 from workspace.statistics.intervals import FEWEST
 
 Pair = tuple[str, str]
@@ -18,7 +18,6 @@ Pair = tuple[str, str]
 
 Matrix = NDArray[np.float64]
 
-PRIOR_VARIANCE = 2.0  # of a log strength
 NEWTON_STEPS = 12
 # What a gap whose order is beyond doubt still counts for, so that every model's interval keeps narrowing.
 SETTLED_WEIGHT = 0.01
@@ -37,23 +36,25 @@ def planned_pairs(battles: Sequence[Battle], waiting: Mapping[Pair, int], refere
     for battle in battles:
         wins[index[battle.first], index[battle.second]] += battle.score
         wins[index[battle.second], index[battle.first]] += 1 - battle.score
-    logs, covariance = fit_strengths(wins)
+    unvoted = sum(waiting.values()) / max(sum(waiting.values()) + len(battles), 1)
+    logs, covariance = fit_strengths(wins, unvoted)
     gaps = np.subtract.outer(logs, logs)
     first, second = np.array([[index[model] for model in pair] for pair in pairs]).T
     left = np.array([waiting[pair] for pair in pairs])
-    owed = np.array([FEWEST * (reference in pair) for pair in pairs]) - (wins + wins.T)[first, second]
-    information = _information(gaps)[first, second]
+    met, owed = (wins + wins.T)[first, second], np.array([FEWEST * (reference in pair) for pair in pairs])
+    of_one_vote = _information(gaps)[first, second]
     for step in range(left.sum()):
         if step % VOTES_BETWEEN_WEIGHINGS == 0:
             doubt = _laplacian(_doubt(gaps, covariance))
             effect = covariance @ doubt @ covariance
+        information = of_one_vote * ((met + 1) * vote_weight(met + 1, unvoted) - met * vote_weight(met, unvoted))
         weights = information / (1 + information * _of_gaps(covariance, first, second))
-        is_owed = (left > 0) & (owed > 0)
+        is_owed = (left > 0) & (met < owed)
         is_eligible = is_owed if is_owed.any() else left > 0
         best = int(np.where(is_eligible, weights * _of_gaps(effect, first, second), -np.inf).argmax())
         yield pairs[best]
         left[best] -= 1
-        owed[best] -= 1
+        met[best] += 1
         # Both matrices change by outer products, which spares multiplying them again.
         change = (covariance[first[best]] - covariance[second[best]]) * np.sqrt(weights[best])
         pull = covariance @ (doubt @ change) - change * (change @ doubt @ change) / 2
@@ -61,8 +62,9 @@ def planned_pairs(battles: Sequence[Battle], waiting: Mapping[Pair, int], refere
         covariance -= np.outer(change, change)
 
 
-def fit_strengths(wins: Matrix) -> tuple[Matrix, Matrix]:
+def fit_strengths(wins: Matrix, unvoted: float = 0) -> tuple[Matrix, Matrix]:
     """The likeliest log strengths and their covariance. The prior keeps both finite with no votes, or only wins."""
+    wins = wins * vote_weight(wins + wins.T, unvoted)
     met, prior, logs = wins + wins.T, np.eye(len(wins)) / PRIOR_VARIANCE, np.zeros(len(wins))
     for _ in range(NEWTON_STEPS):
         gaps = np.subtract.outer(logs, logs)

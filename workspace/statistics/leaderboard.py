@@ -9,7 +9,7 @@ import numpy as np
 from workspace.judging.fates import Fates
 from workspace.model import PREFERENCE, Json, Vote
 from workspace.signals.stored import CATEGORY
-from workspace.statistics.bradley_terry import Battle, bradley_terry, made_finite
+from workspace.statistics.bradley_terry import Battle, bradley_terry
 from workspace.statistics.intervals import FEWEST, NOT_ENOUGH, as_json, share
 
 SCORES = {"a": 1.0, "b": 0.0, "tie": 0.5, "both-bad": 0.5}
@@ -53,11 +53,12 @@ def _battles(fates: Fates, votes: Iterable[Vote]) -> list[Battle]:
 def _standings(fates: Fates, battles: Sequence[Battle]) -> Json:
     """All that one kind of voter's battles say."""
     items, comparison = fates.dataset.items, fates.dataset.settings.comparison
-    were_chosen = bool(items.unvoted.any())  # by the queue
-    fitted = made_finite(battles) if were_chosen else battles
+    unvoted = None
+    if items.unvoted.any():  # so the queue chose the battles
+        unvoted = 1 - len({battle.item_id for battle in battles}) / max(fates.dataset.manifest.items, 1)
     figures: Json = {}
     for key, control_length in (("leaderboard", False), ("leaderboard_length_controlled", True)):
-        ratings = bradley_terry(fitted, control_length, were_chosen)
+        ratings = bradley_terry(battles, control_length, unvoted)
         figures[key] = [{"model": model} | as_json("rating", rating) for model, rating in ratings.items()]
     players = items.models.map(tuple).take(~items.withdrawn).counts()
     figures["unrated"] = sorted(
