@@ -52,6 +52,9 @@ def main(mix: Path, folder: Path) -> None:
         show(f"{rows}: report", command(home, "report", "pairs", "--json"))
         show(f"{rows}: audit", command(home, "audit", "pairs", "--size", 100))
         serve(home, file)
+        show(f"{rows}: the first report after answers, which fits the risk", command(home, "report", "pairs", "--json"))
+        selecting = "export", "pairs", folder / "out", "--overwrite", "--keep", 0.7, "--test-size", 0.02
+        show(f"{rows}: export with --keep and --test-size", command(home, *selecting))
         for made in (home, folder / "out"):
             shutil.rmtree(made)
 

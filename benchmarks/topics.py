@@ -1,9 +1,10 @@
-"""python -m benchmarks.topics DATA: how well topics follow the categories that public benchmarks give their prompts.
+"""python -m benchmarks.topics DATA: how well topics follow the categories that public sets give their texts.
+
+DATA is the `corpora` folder of NLTK's data, on which nothing was chosen.
 
 python -m benchmarks.topics --cost NAME: what finding them takes, for a dataset that was pushed with its vectors.
 """
 
-import json
 import resource
 import sys
 import tempfile
@@ -25,28 +26,14 @@ from workspace.sync.topics import update_topics
 from workspace.workers import threads
 
 SHUFFLES = 200
-# The last question of each category of the Vicuna benchmark. The Japanese files have only the questions' numbers.
-VICUNA = {
-    "generic": 10,
-    "knowledge": 20,
-    "roleplay": 30,
-    "common-sense": 40,
-    "fermi": 50,
-    "counterfactual": 60,
-    "coding": 67,
-    "math": 70,
-    "writing": 80,
-}
 
 
-def labelled_prompts(data: Path) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
-    """Each benchmark's name, the task whose embedding model suits it, and its prompts with their categories."""
-    yield "mt-bench", "pairs", [(row["turns"][0], row["category"]) for row in _lines(data / "mt_bench/question.jsonl")]
-    yield "llmfao", "pairs", [(row["text"], row["type"]) for row in _lines(data / "llmfao/pairs-crowd.jsonl")]
-    visit = pd.read_csv(data / "visit_bench/single_image_full_dataset.csv")
-    yield "visit-bench", "pairs", list(zip(visit["instruction"], visit["instruction_category"], strict=True))
-    japanese = [row for path in sorted(data.glob("ja_vicuna/*.jsonl")) for row in _lines(path)]
-    yield "ja-vicuna", "arena", [(row["question"], _vicuna_category(row["question_id"])) for row in japanese]
+def labelled_prompts(corpora: Path) -> Iterator[tuple[str, list[tuple[str, str]]]]:
+    """Each set's name, and its texts with their categories."""
+    questions = [line.split(maxsplit=1) for line in _lines(corpora / "qc/test.txt")]
+    yield "trec", [(question, kind) for kind, question in questions]
+    stories = [line.split() for line in _lines(corpora / "reuters/cats.txt") if line.startswith("test/")]
+    yield "reuters", [(_lines(corpora / "reuters" / name)[0], kinds[0]) for name, *kinds in stories if len(kinds) == 1]
 
 
 def purity(topics: Any, categories: Any) -> float:
@@ -55,9 +42,9 @@ def purity(topics: Any, categories: Any) -> float:
 
 
 def measure(data: Path, home: Path) -> None:
-    for name, task, prompts in labelled_prompts(data):
-        rows = [_row(task, prompt, number) | {"kind": kind} for number, (prompt, kind) in enumerate(prompts)]
-        api.push(task, pd.DataFrame(rows), name=name, home=home)
+    for name, prompts in labelled_prompts(data):
+        rows = pd.DataFrame(prompts, columns=["prompt", "kind"]).assign(rejected="No.")
+        api.push("pairs", rows.assign(chosen=[f"Answer {number}." for number in rows.index]), name=name, home=home)
         table = api.table(name, home=home)
         topics, kinds, random = table["topic"].to_numpy(), table["kind"].to_numpy(), np.random.default_rng(0)
         of_prompts = dict(zip((prompt for prompt, _ in prompts), topics, strict=True))
@@ -86,20 +73,8 @@ def cost(name: str) -> None:
     print(f"{time.perf_counter() - began:.1f} s, {time.process_time() - cpu:.1f} s of CPU, {peak:.0f} MB at the peak")
 
 
-def _row(task: str, prompt: str, number: int) -> dict[str, str]:
-    if task == "pairs":
-        return {"prompt": prompt, "chosen": f"Answer {number}.", "rejected": "No."}
-    answers = {"response_a": f"Answer {number}.", "response_b": "No."}
-    return {"prompt": prompt, "model_a": "x", "model_b": "y", "winner": "model_a"} | answers
-
-
-def _vicuna_category(number: int) -> str:
-    return next(name for name, last in VICUNA.items() if number <= last)
-
-
-def _lines(path: Path) -> list[Any]:
-    with path.open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file]
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="latin-1").splitlines()
 
 
 if __name__ == "__main__":
