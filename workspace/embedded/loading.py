@@ -43,6 +43,7 @@ class Loader:
                 if committed:
                     yield committed
             committed = writing.result() if writing else []
+        self._db.execute("PRAGMA shrink_memory")
         if rest := committed + self._uncommitted:
             yield rest
 

@@ -18,7 +18,7 @@ from workspace.tasks.task import IMAGE
 GROUP_ROWS = 2000
 GROUP_BYTES = 24 * limits.MEBIBYTE
 SHARD_BYTES = 500 * limits.MEBIBYTE
-_SHARED_IMAGES = pa.dictionary(pa.int64(), IMAGE)
+_SHARED_IMAGES = pa.dictionary(pa.int32(), IMAGE)
 
 
 class Shards(AbstractContextManager["Shards"]):

@@ -57,7 +57,7 @@ class IdIndex(Mapping[str, int]):
 
     def __init__(self, ids: Ids) -> None:
         self._ids = ids
-        self._positions = np.argsort(ids.hashes)
+        self._positions = np.argsort(ids.hashes).astype(np.int32)
         self._hashes = ids.hashes[self._positions]
 
     def __len__(self) -> int:
@@ -80,7 +80,7 @@ class IdIndex(Mapping[str, int]):
         """Several times faster than one at a time. What is no id has NO_ITEM."""
         if not self._ids:
             return np.full(len(item_ids), NO_ITEM)
-        found = self._positions.take(np.searchsorted(self._hashes, id_hashes(item_ids)), mode="clip")
+        found = self._positions.take(np.searchsorted(self._hashes, id_hashes(item_ids)), mode="clip").astype(np.int64)
         is_wrong = np.fromiter(map(ne, self._ids.take(found), item_ids), bool, len(found))
         found[is_wrong] = [self.get(item_ids[place], NO_ITEM) for place in np.flatnonzero(is_wrong).tolist()]
         return found

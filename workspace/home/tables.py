@@ -41,7 +41,7 @@ class RowTable:
         self._table = self._table.drop_columns("item_id")
         pa.default_memory_pool().release_unused()
         # Each row's place in `sources`.
-        self.source: Positions = np.repeat(np.arange(len(sources)), [source.rows for source in sources])
+        self.source = np.repeat(np.arange(len(sources), dtype=np.int32), [source.rows for source in sources])
         self.withdrawn: Mask = np.array([source.withdrawn for source in sources], bool)[self.source]
 
     def __len__(self) -> int:
@@ -63,6 +63,12 @@ class RowTable:
     def swapped(self) -> Mask:
         return self.column("swapped").where(bool)
 
+    @cached_property
+    def repeated(self) -> Positions:
+        """The rows whose item has several, withdrawn ones aside."""
+        live = np.flatnonzero((self.positions != NO_ITEM) & ~self.withdrawn)
+        return live[(np.bincount(self.positions[live]) > 1)[self.positions[live]]]
+
     @property
     def images(self) -> list[str]:
         """The hashes of the rows' pictures, in the order of their first rows."""
@@ -79,7 +85,7 @@ class RowTable:
 
     def column(self, name: str) -> Column[Any]:
         coded = self._table[name].dictionary_encode(null_encoding="encode").combine_chunks()
-        return Column(as_numpy(coded.indices).astype(np.int64), coded.dictionary.to_pylist())
+        return Column(as_numpy(coded.indices).copy(), coded.dictionary.to_pylist())
 
     def decoded(self, name: str) -> Column[Any]:
         return self.column(name).map(msgspec.json.decode)
@@ -179,11 +185,8 @@ class ItemTable:
     @cached_property
     def _repeated(self) -> dict[int, list[int]]:
         """The rows, withdrawn ones aside, of each item that has several."""
-        codes = self._rows.positions
-        live = np.flatnonzero((codes != NO_ITEM) & ~self._rows.withdrawn)
-        repeated = live[np.bincount(codes[live])[codes[live]] > 1]
-        members = defaultdict(list)
-        for row, position in zip(repeated.tolist(), codes[repeated].tolist(), strict=True):
+        rows, members = self._rows.repeated, defaultdict(list)
+        for row, position in zip(rows.tolist(), self._rows.positions[rows].tolist(), strict=True):
             members[position].append(row)
         return members
 

@@ -13,7 +13,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from workspace.home.dataset import Dataset
-from workspace.home.ids import NO_ITEM
 from workspace.home.parts import read_table
 from workspace.judging import opinions, preference
 from workspace.judging.conditions import as_number
@@ -86,7 +85,7 @@ def _of_pairs(dataset: Dataset) -> Iterator[Clue]:
     # Within its origin, since some sources make every pair by a small edit.
     likeness = _standard(_within(items.origins, scores["likeness"].astype(float))) * (side != 0)
     yield Clue("the answers are much alike", likeness, weight=0.2, spread=0.08)
-    answers = np.unique([scores["a"], scores["b"]], return_inverse=True)[1].reshape(2, -1)
+    answers = np.array([scores["a"], scores["b"]])
     yield Clue("people overruled the source on one of these answers", np.array([side, -side]), answers, spread=0.7)
 
 
@@ -104,9 +103,8 @@ def _of_consensus(side: Numbers, scores: NDArray[Any]) -> Iterator[Clue]:
 def _rows_that_agree(dataset: Dataset) -> Numbers:
     """How many of each item's rows give it its label, less those that give another. At least 1."""
     rows, items = dataset.rows, dataset.items
-    live = np.flatnonzero((rows.positions != NO_ITEM) & ~rows.withdrawn)
-    positions = rows.positions[live]
-    both = rows.labels.take(live).beside(items.labels.take(positions))
+    positions = rows.positions[rows.repeated]
+    both = rows.labels.take(rows.repeated).beside(items.labels.take(positions))
     return np.maximum(np.bincount(positions, both.numbers(lambda pair: 1 if eq(*pair) else -1), len(items)), 1.0)
 
 
@@ -154,8 +152,7 @@ def _of_groups(dataset: Dataset) -> Iterator[Clue]:
     ones = np.ones(len(items))
     if task.candidates:
         yield Clue("its length", _standard(np.log1p(np.add(*items.lengths))), spread=0.1)
-        prompts = np.unique(items.integers("prompt"), return_inverse=True)[1]
-        yield Clue("people often overrule the source on this prompt", ones, prompts, spread=0.5)
+        yield Clue("people often overrule the source on this prompt", ones, items.integers("prompt"), spread=0.5)
     if task.candidates != 2:
         for question in task.closed_questions:
             said = items.labels.map(methodcaller("get", question)).map(comparable).map(repr)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from workspace.errors import InputError
@@ -94,7 +95,7 @@ class Keys:
 
 def distinct_codes(column: Column[str]) -> Positions:
     """A column's codes, with one code for each value."""
-    return Column.of(column.values).codes[column.codes]
+    return Column.of(column.values).codes.astype(np.int64)[column.codes]
 
 
 def _entries(column: Column[Json]) -> dict[str, Lookup]:

@@ -21,7 +21,7 @@ WIDEST_SPREAD = 4.0
 class Clue:
     """Something known of every item, which adds `values` times a weight to the log odds that it is wrong.
 
-    With `codes`, each code has a weight of its own, and several lines of them share those weights.
+    With `codes`, which can be hashes, each has a weight of its own, and several lines of them share those weights.
     """
 
     cause: str  # what to say of an item whose risk it raises
@@ -32,14 +32,13 @@ class Clue:
 
     def compact(self) -> "Clue":
         """In half the memory, which counts where all clues are held at once."""
-        codes = None if self.codes is None else self.codes.astype(np.int32)
-        return replace(self, values=self.values.astype(np.float32), codes=codes)
+        return replace(self, values=self.values.astype(np.float32))
 
     def stated(self, wanted: Positions | slice = slice(None)) -> Numbers:
         """What it adds before anything is learned."""
         return self.weight * np.atleast_2d(self.values)[:, wanted].sum(axis=0, dtype=float)
 
-    def lines(self, wanted: Positions | slice) -> tuple[Numbers, Positions]:
+    def lines(self, wanted: Positions) -> tuple[Numbers, Positions]:
         values = np.atleast_2d(self.values)[:, wanted].astype(float)
         return values, np.zeros(values.shape, np.int64) if self.codes is None else np.atleast_2d(self.codes)[:, wanted]
 
@@ -92,10 +91,14 @@ class _Block:
 
     def spread_over_all(self, weights: Numbers) -> Numbers:
         """What these weights add for every item. A code that no known item has adds nothing."""
-        values, codes = self.clue.lines(slice(None))
-        by_code = np.zeros(codes.max() + 1)
-        by_code[self.codes] = weights
-        return (values * by_code[codes]).sum(axis=0)
+        values = np.atleast_2d(self.clue.values)
+        if self.clue.codes is None:
+            return weights[0] * values.sum(axis=0, dtype=float)
+        added = np.zeros(values.shape[1])
+        for line, codes in zip(values, np.atleast_2d(self.clue.codes), strict=True):
+            places = np.searchsorted(self.codes[:-1], codes)
+            added += line * weights[places] * (self.codes[places] == codes)
+        return added
 
 
 def _fit(blocks: list[_Block], spreads: list[float], offset: Numbers, wrong: Numbers) -> list[Numbers]:

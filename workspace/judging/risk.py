@@ -13,6 +13,7 @@ from workspace.judging.regression import Numbers, effects, to_chance
 from workspace.judging.verdicts import DISCARDED, Verdicts
 from workspace.judging.votes import Votes
 from workspace.model import Column, Labels, Outcome, Positions
+from workspace.model.columns import distinct
 from workspace.model.votes import disagree
 from workspace.signals.stored import held_out, read_audit
 
@@ -32,13 +33,13 @@ class Forecast:
 
     @cached_property
     def rounded(self) -> Column[float]:
-        values, codes = np.unique(self.chances.round(3), return_inverse=True)
-        return Column(codes, values.tolist())
+        thousandths, codes = distinct(np.rint(1000 * self.chances).astype(np.int16))
+        return Column(codes, (thousandths / 1000).tolist())
 
     @cached_property
     def causes(self) -> Column[str]:
         """What raises each item's risk furthest above the usual."""
-        codes, most = np.zeros(len(self.chances), np.int64), np.full(len(self.chances), 1e-6)
+        codes, most = np.zeros(len(self.chances), np.int32), np.full(len(self.chances), 1e-6)
         for code, effect in enumerate(self.effects.values(), 1):
             raised = (effect - effect.mean(dtype=float)) * (
                 effect != 0

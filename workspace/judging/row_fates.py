@@ -30,7 +30,7 @@ class RowFates:
             of_items = of_items.setting(likely_wrong, LIKELY_WRONG)
         self.kept_items = of_items.where(lambda reason: reason == KEPT)
 
-        codes = np.zeros(len(rows), np.int64)
+        codes = np.zeros(len(rows), np.int32)
         codes[items.first_rows] = of_items.codes
         is_further, adds_a_vote = np.ones(len(rows), bool), np.zeros(len(rows), bool)
         is_further[items.first_rows] = False

@@ -21,18 +21,18 @@ Positions = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Column(Generic[T]):
-    codes: Positions
+    codes: NDArray[np.signedinteger[Any]]  # of 32 bits where they are made here, which halves a column
     values: list[T]
 
     @staticmethod
     def filled(size: int, value: U) -> "Column[U]":
-        return Column(np.zeros(size, np.int64), [value])
+        return Column(np.zeros(size, np.int32), [value])
 
     @staticmethod
     def of(values: Iterable[H]) -> "Column[H]":
-        distinct: dict[H, int] = {}
-        codes = np.fromiter((distinct.setdefault(value, len(distinct)) for value in values), np.int64)
-        return Column(codes, list(distinct))
+        numbers: dict[H, int] = {}
+        codes = np.fromiter((numbers.setdefault(value, len(numbers)) for value in values), np.int32)
+        return Column(codes, list(numbers))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -63,7 +63,7 @@ class Column(Generic[T]):
     def beside(self, other: "Column[U]") -> "Column[tuple[T, U]]":
         """The two columns' values as pairs."""
         width = len(other.values)
-        pairs, codes = np.unique(self.codes * width + other.codes, return_inverse=True)
+        pairs, codes = distinct(self.codes.astype(np.int64) * width + other.codes)
         return Column(codes, [(self.values[pair // width], other.values[pair % width]) for pair in pairs.tolist()])
 
     def replacing(self, changes: Mapping[int, T]) -> "Column[T]":
@@ -83,7 +83,7 @@ class Column(Generic[T]):
         cases: Column[tuple[Any, ...]] = self.take(mask).map(lambda value: (value,))
         for other in others:
             cases = cases.beside(other.take(mask)).map(lambda pair: (*pair[0], pair[1]))
-        present, places = np.unique(cases.codes, return_inverse=True)
+        present, places = distinct(cases.codes)
         codes = self.codes.copy()
         codes[mask] = len(self.values) + places
         return Column(codes, [*self.values, *(function(*cases.values[code]) for code in present.tolist())])
@@ -104,3 +104,12 @@ class Column(Generic[T]):
         for code in present[np.argsort(first[present])].tolist():
             counts[self.values[code]] += int(times[code])
         return counts
+
+
+def distinct(numbers: NDArray[Any]) -> tuple[Positions, NDArray[np.int32]]:
+    """The different whole numbers, and each one's place among those. Small ones are counted, which spares a sort."""
+    if numbers.max(initial=0) > len(numbers):
+        present, places = np.unique(numbers, return_inverse=True)
+        return present, places.astype(np.int32)
+    occurs = np.bincount(numbers) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs, dtype=np.int32) - 1)[numbers]
