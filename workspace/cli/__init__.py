@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from workspace.cli import comparing, data, operate, overriding, pushing, quality, team
-from workspace.cli.console import collect_garbage_seldom, failures_as_messages
+from workspace.cli.console import failures_as_messages, tune_memory
 
 COMMANDS = [
     *(pushing.push, operate.serve, data.status, data.export, data.diff, data.init, comparing.compare, operate.demo),
@@ -21,7 +21,7 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
-        collect_garbage_seldom()
+        tune_memory()
         with failures_as_messages():
             return super().invoke(ctx)
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import json
+import os
 import shlex
 import sqlite3
 import sys
@@ -57,8 +58,11 @@ progress = _Progress()
 end_progress = progress.end
 
 
-def collect_garbage_seldom() -> None:
-    """A command makes millions of objects and next to no cycles. Looking for those took a tenth of an export."""
+def tune_memory() -> None:
+    """For a process that is one command. A program that calls `api` keeps its own settings."""
+    # With NumPy's allocator, Arrow reuses what NumPy has freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # A command makes millions of objects and next to no cycles. Looking for those would take a tenth of an export.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # nor on the way out
 

@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection, wait
 
 import click
 
-from workspace.cli.console import collect_garbage_seldom, failures_as_messages, progress
+from workspace.cli.console import failures_as_messages, progress, tune_memory
 from workspace.model import Progress
 from workspace.sync import publish, vectors
 
@@ -39,7 +39,7 @@ def _push(push: Callable[[Progress], None], announce: Connection) -> None:
                 announce.send(None)
         progress(stage, done, total)
 
-    collect_garbage_seldom()
+    tune_memory()
     try:
         with suppress(KeyboardInterrupt), failures_as_messages():
             push(report)

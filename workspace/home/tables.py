@@ -148,9 +148,9 @@ class ItemTable:
         return self._rows.swapped[self.first_rows]
 
     @cached_property
-    def lengths(self) -> tuple[Positions, Positions]:
+    def lengths(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The characters in each item's first and second answer."""
-        return self.integers("length_a"), self.integers("length_b")
+        return self.integers("length_a").astype(np.int32), self.integers("length_b").astype(np.int32)
 
     def integers(self, name: str) -> NDArray[Any]:
         return self._rows.integers(name)[self.first_rows]

@@ -63,40 +63,48 @@ def _of_findings(dataset: Dataset, findings: Findings) -> Iterator[Clue]:
 
 
 def _of_pairs(dataset: Dataset) -> Iterator[Clue]:
-    items, side, scores = dataset.items, preference.sides(dataset), preference.read_scores(dataset)
-    no_side, (length_a, length_b) = 1.0 * (side == 0), items.lengths
-    b_is_longer = np.log((length_b + 20) / (length_a + 20))
-    inconsistent = items.evidence.numbers(lambda said: said.get("inconsistent", 0))
-    yield Clue("the source prefers neither answer", no_side, weight=0.5, spread=0.5)
-    yield Clue("the source's judge contradicted itself", no_side * inconsistent, weight=1.0, spread=0.5)
-    yield Clue("the source calls unlike answers equal", no_side * np.abs(b_is_longer), spread=0.3)
-    yield Clue("how often the source repeats it", np.log(_rows_that_agree(dataset)), weight=-0.5, spread=0.3)
-    # The preference model knows what length is worth to this source.
-    yield Clue("the shorter answer is preferred", side * b_is_longer, weight=0.3 if scores is None else 0, spread=0.08)
+    side, scores = preference.sides(dataset), preference.read_scores(dataset)
+    yield from _of_labels(dataset, side, has_model=scores is not None)
     if scores is None:
         return
-    lead = scores["a_leads"].astype(float)
-    doubt = (np.mean(lead * side, where=side != 0) - lead * side) * (side != 0)
-    # Against random errors its log odds count in full. A very predictable source errs in predictable ways too.
-    trust = 1 / max(1, float(np.std(doubt, where=side != 0)) / WIDEST_DOUBT)
-    yield Clue(MODEL, doubt, weight=trust, spread=trust / 3)
-    yield Clue(MODEL, no_side * np.abs(lead), weight=0.2, spread=0.08)
+    yield from _of_leads(side, scores["a_leads"].astype(float))
     yield from _of_consensus(side, scores)
     # Within its origin, since some sources make every pair by a small edit.
-    likeness = _standard(_within(items.origins, scores["likeness"].astype(float))) * (side != 0)
+    likeness = _standard(_within(dataset.items.origins, scores["likeness"].astype(float))) * (side != 0)
     yield Clue("the answers are much alike", likeness, weight=0.2, spread=0.08)
     answers = np.array([scores["a"], scores["b"]])
     yield Clue("people overruled the source on one of these answers", np.array([side, -side]), answers, spread=0.7)
 
 
+def _of_labels(dataset: Dataset, side: Numbers, has_model: bool) -> Iterator[Clue]:
+    no_side, (length_a, length_b) = 1.0 * (side == 0), dataset.items.lengths
+    b_is_longer = np.log((length_b + 20) / (length_a + 20))
+    inconsistent = dataset.items.evidence.numbers(lambda said: said.get("inconsistent", 0))
+    yield Clue("the source prefers neither answer", no_side, weight=0.5, spread=0.5)
+    yield Clue("the source's judge contradicted itself", no_side * inconsistent, weight=1.0, spread=0.5)
+    yield Clue("the source calls unlike answers equal", no_side * np.abs(b_is_longer), spread=0.3)
+    yield Clue("how often the source repeats it", np.log(_rows_that_agree(dataset)), weight=-0.5, spread=0.3)
+    # The preference model knows what length is worth to this source.
+    yield Clue("the shorter answer is preferred", side * b_is_longer, weight=0 if has_model else 0.3, spread=0.08)
+
+
+def _of_leads(side: Numbers, lead: Numbers) -> Iterator[Clue]:
+    doubt = (np.mean(lead * side, where=side != 0) - lead * side) * (side != 0)
+    # Against random errors its log odds count in full. A very predictable source errs in predictable ways too.
+    trust = 1 / max(1, float(np.std(doubt, where=side != 0)) / WIDEST_DOUBT)
+    yield Clue(MODEL, doubt, weight=trust, spread=trust / 3)
+    yield Clue(MODEL, (side == 0) * np.abs(lead), weight=0.2, spread=0.08)
+
+
 def _of_consensus(side: Numbers, scores: NDArray[Any]) -> Iterator[Clue]:
     """A label is safe if the winner is better than the loser, and also good: of two poor answers people choose none."""
-    both = np.where((scores["peers"] > 0) & (side != 0), [scores["a_agrees"], scores["b_agrees"]], np.nan)
-    winner, loser = np.where(side > 0, both, both[::-1]).astype(float)
+    a, b, is_known = scores["a_agrees"], scores["b_agrees"], (scores["peers"] > 0) & (side != 0)
+    winner = np.where(is_known, np.where(side > 0, a, b), np.nan).astype(float)
+    margin = winner - np.where(side > 0, b, a)
     sureness = scores["peers"] / (scores["peers"] + PEERS_FOR_HALF_WEIGHT)
     # A source that on the whole prefers the unusual answer is taken to mean it.
-    weight = -1.0 if np.nansum(winner - loser) > 0 else 0
-    yield Clue(CONSENSUS, sureness * _standard(winner - loser), weight=weight, spread=0.2)
+    weight = -1.0 if np.nansum(margin) > 0 else 0
+    yield Clue(CONSENSUS, sureness * _standard(margin), weight=weight, spread=0.2)
     yield Clue(STANDS_ALONE, sureness * _standard(winner), weight=weight, spread=0.2)
 
 
@@ -223,8 +231,10 @@ def _standard(values: Numbers) -> Numbers:
         low, high = present.min(), present.max()
     if low == high:
         return np.zeros(len(values))
-    drawn_in = (values.clip(low, high) - low) / (high - low)
-    return np.nan_to_num((drawn_in - np.nanmean(drawn_in)) / np.nanstd(drawn_in))
+    present = (present.clip(low, high) - low) / (high - low)
+    standard = np.zeros(len(values))
+    standard[~np.isnan(values)] = (present - present.mean()) / present.std()
+    return standard
 
 
 def _within(groups: Column[str], values: Numbers) -> Numbers:

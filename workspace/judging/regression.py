@@ -31,7 +31,9 @@ class Clue:
     spread: float = 0.0  # how far from `weight` the right one may well be, before any answer shows more
 
     def compact(self) -> "Clue":
-        """In half the memory, which counts where all clues are held at once."""
+        """In half the memory or, if it is the same for every item, in none. All clues are held at once."""
+        if self.values.min() == self.values.max():
+            return replace(self, values=np.broadcast_to(self.values.min(), self.values.shape))
         return replace(self, values=self.values.astype(np.float32))
 
     def stated(self, wanted: Positions | slice = slice(None)) -> Numbers:
