@@ -103,7 +103,6 @@ def serve(bench: Bench) -> None:
         show("server start", f"{time.perf_counter() - began:.1f} s, {peak_megabytes(server.process.pid):.0f} MB")
         rng = random.Random(0)
         people = bench.team(server)
-        show(f"{TEAM} annotators, submit", crowd(people, CROWD_SECONDS, checks_in=True))
 
         person, records = people[0], people[0].page(limit=100)
         measure_pages(person, bench.words())
@@ -116,6 +115,7 @@ def serve(bench: Bench) -> None:
         if records and api.status(NAME, home=bench.home)[0].has_vectors:
             durations = [seconds(similar) for _ in range(REQUESTS)]
             show("find similar", f"p95 {p95(durations):.0f} ms, slowest {1000 * max(durations):.0f} ms")
+        show(f"{TEAM} annotators, submit", crowd(people, CROWD_SECONDS, checks_in=True))
         show("server's peak memory", f"{peak_megabytes(server.process.pid):.0f} MB")
 
         pushing = start(bench.home, "push", NAME, bench.file, "--name", "second", "--no-vectors", "--limit", 40_000)

@@ -1,5 +1,6 @@
 """Timing commands and requests."""
 
+import math
 import os
 import random
 import subprocess
@@ -61,7 +62,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def p95(durations: Sequence[float]) -> float:
-    return 1000 * float(np.quantile(durations, 0.95))
+    return 1000 * float(np.quantile(durations, 0.95)) if durations else math.nan  # a small dataset runs out
 
 
 def crowd(people: Sequence[Annotator], duration: float, checks_in: bool = False) -> str:

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from workspace.cli import comparing, data, operate, overriding, pushing, quality, team
-from workspace.cli.console import failures_as_messages, tune_memory
+from workspace.cli.console import failures_as_messages
+from workspace.memory import tune_memory
 
 COMMANDS = [
     *(pushing.push, operate.serve, data.status, data.export, data.diff, data.init, comparing.compare, operate.demo),

@@ -1,9 +1,6 @@
 """What the commands share: progress, failures, tables and the --where option."""
 
-import atexit
-import gc
 import json
-import os
 import shlex
 import sqlite3
 import sys
@@ -18,7 +15,6 @@ import click
 from workspace.errors import InputError, WorkspaceError
 
 LOG_SECONDS = 10
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Progress:
@@ -56,15 +52,6 @@ class _Progress:
 
 progress = _Progress()
 end_progress = progress.end
-
-
-def tune_memory() -> None:
-    """For a process that is one command. A program that calls `api` keeps its own settings."""
-    # With NumPy's allocator, Arrow reuses what NumPy has freed.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # A command makes millions of objects and next to no cycles. Looking for those would take a tenth of an export.
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # nor on the way out
 
 
 class _BadInput(click.ClickException):

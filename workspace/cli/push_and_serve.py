@@ -8,7 +8,8 @@ from multiprocessing.connection import Connection, wait
 
 import click
 
-from workspace.cli.console import failures_as_messages, progress, tune_memory
+from workspace.cli.console import failures_as_messages, progress
+from workspace.memory import tune_memory
 from workspace.model import Progress
 from workspace.sync import publish, vectors
 

@@ -11,6 +11,7 @@ from workspace.home import Home
 from workspace.home.dataset import Dataset
 from workspace.home.vectors import has_all_vectors
 from workspace.lead.stored_figures import LARGE_ITEMS, store_figures, stored_figures
+from workspace.memory import tune_memory
 from workspace.model import silent
 from workspace.stores import open_store
 from workspace.sync.publish import STEP as RECORDS_STEP
@@ -78,5 +79,6 @@ def _update(home: str, name: str) -> None:
 
 
 if __name__ == "__main__":
+    tune_memory()
     with suppress(WorkspaceError, KeyboardInterrupt):  # it has been deleted, or the server is stopping
         _update(*sys.argv[1:])

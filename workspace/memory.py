@@ -1,0 +1,16 @@
+"""How our own processes manage memory."""
+
+import atexit
+import gc
+import os
+
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+
+def tune_memory() -> None:
+    """For a process that is one command. A program that calls `api` keeps its own settings."""
+    # With NumPy's allocator, Arrow reuses what NumPy has freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # A command makes millions of objects and next to no cycles. Looking for those would take a tenth of an export.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # nor on the way out
