@@ -62,7 +62,7 @@ class Survey:
         is_shared[is_shared] = counts[gists] > 1
         return list(look_alikes(self.summaries(is_shared), self.gallery, self.near_copy_similarity))
 
-    def summaries(self, wanted: Mask | None = None) -> list[Summary]:
+    def summaries(self, wanted: Mask) -> list[Summary]:
         return [Summary.of(item) for item in self.dataset.read_items(wanted)]
 
 
