@@ -13,7 +13,7 @@ import httpx
 import pyarrow.parquet as pq
 
 from benchmarks import lead_page, peers, stock
-from benchmarks.measure import CROWD_SECONDS, TEAM, command, crowd, p95, peak_megabytes, seconds, show, start
+from benchmarks.measure import CROWD_SECONDS, TEAM, command, crowd, p95, peak_megabytes, seconds, show, start, team
 from benchmarks.pages import REQUESTS, measure_pages
 from harness import browser, servers
 from harness.annotator import Annotator
@@ -43,10 +43,6 @@ class Bench:
         run = command(self.home, *arguments)
         show(work, f"{run}, {self.rows / run.seconds:,.0f} rows/s")
         return run.seconds
-
-    def team(self, server: servers.Server) -> list[Annotator]:
-        logins = api.add_users(*(f"annotator-{time.time_ns()}-{n}" for n in range(TEAM)), home=self.home)
-        return [Annotator(server.url, server.dataset_id(NAME), *login) for login in logins.items()]
 
     def words(self) -> list[str]:
         """To search for, each as often as the answers use it."""
@@ -102,7 +98,7 @@ def serve(bench: Bench) -> None:
     with servers.ours(bench.home) as server:
         show("server start", f"{time.perf_counter() - began:.1f} s, {peak_megabytes(server.process.pid):.0f} MB")
         rng = random.Random(0)
-        people = bench.team(server)
+        people = team(server, bench.home, NAME)
 
         person, records = people[0], people[0].page(limit=100)
         measure_pages(person, bench.words())
@@ -130,7 +126,7 @@ def serve(bench: Bench) -> None:
 
 def lead(bench: Bench) -> None:
     with servers.ours(bench.home) as server:
-        people, dataset = bench.team(server), Dataset.open(Home(bench.home), NAME)
+        people, dataset = team(server, bench.home, NAME), Dataset.open(Home(bench.home), NAME)
         if dataset.manifest.items >= LARGE_ITEMS:  # the server works them out after a push
             waited = seconds(lambda: servers.wait_until(lambda: bool(stored_figures(dataset)), server.process))
             show("from the server's start to its first figures", f"{waited:.0f} s")

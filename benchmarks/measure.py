@@ -16,6 +16,8 @@ import httpx
 import numpy as np
 
 from harness.annotator import Annotator
+from harness.servers import Server
+from workspace import api
 
 TEAM = 50
 CROWD_SECONDS = 20
@@ -63,6 +65,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 def p95(durations: Sequence[float]) -> float:
     return 1000 * float(np.quantile(durations, 0.95)) if durations else math.nan  # a small dataset runs out
+
+
+def team(server: Server, home: Path, name: str) -> list[Annotator]:
+    logins = api.add_users(*(f"annotator-{time.time_ns()}-{n}" for n in range(TEAM)), home=home)
+    return [Annotator(server.url, server.dataset_id(name), *login) for login in logins.items()]
 
 
 def crowd(people: Sequence[Annotator], duration: float, checks_in: bool = False) -> str:

@@ -3,17 +3,14 @@
 import json
 import shutil
 import sys
-import time
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.measure import CROWD_SECONDS, TEAM, command, crowd, peak_megabytes, show
+from benchmarks.measure import CROWD_SECONDS, TEAM, command, crowd, peak_megabytes, show, team
 from benchmarks.pages import measure_pages
 from harness import servers
-from harness.annotator import Annotator
-from workspace import api
 
 PAIRS = pa.schema(dict.fromkeys(("prompt", "chosen", "rejected", "origin"), pa.string()))
 
@@ -33,8 +30,7 @@ def write_pairs(mix: Path, path: Path, times: int) -> None:
 def serve(home: Path, file: Path) -> None:
     answers = next(pq.ParquetFile(file).iter_batches(50))["chosen"].to_pylist()
     with servers.ours(home) as server:
-        logins = api.add_users(*(f"annotator-{time.time_ns()}-{n}" for n in range(TEAM)), home=home)
-        people = [Annotator(server.url, server.dataset_id("pairs"), *login) for login in logins.items()]
+        people = team(server, home, "pairs")
         measure_pages(people[0], [word for answer in answers for word in answer.split() if word.isalpha()])
         show(f"{TEAM} annotators, submit", crowd(people, CROWD_SECONDS, checks_in=True))
         show("server's peak memory", f"{peak_megabytes(server.process.pid):.0f} MB")

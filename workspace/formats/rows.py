@@ -16,6 +16,7 @@ from workspace.judging.overrides import OVERRIDDEN
 from workspace.judging.row_fates import DETAILS, KEPT, RowFates
 from workspace.model import Column, Mask, Progress
 from workspace.model.basics import batched, counting
+from workspace.model.columns import in_pieces
 from workspace.signals.personal_data import Redactor
 from workspace.tasks.task import JudgedRow, UnsupportedError
 
@@ -83,9 +84,7 @@ def write_dropped(
 
     sources = Column(rows.source, [source.label for source in rows.sources])
     with Shards(folder / "dropped", "train", DROPPED) as dropped:
-        every = np.flatnonzero(is_dropped)
-        for start in range(0, len(every), DROPPED_IN_GROUP):
-            some = every[start : start + DROPPED_IN_GROUP]
+        for some in in_pieces(np.flatnonzero(is_dropped), DROPPED_IN_GROUP):
             why = reasons.take(some).to_list()
             details = [
                 DETAILS.get(reason) or detail(row, reason) for row, reason in zip(some.tolist(), why, strict=True)

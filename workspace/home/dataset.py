@@ -21,6 +21,7 @@ from workspace.home.manifest import Manifest, StoredSource
 from workspace.home.parts import NUMBER, as_arrow, common_schema, decode_item, read_items, read_table
 from workspace.home.tables import READERS, ItemTable, Part, RowTable
 from workspace.model import Column, Item, Mask, Positions, Row
+from workspace.model.columns import in_pieces
 from workspace.settings import Settings
 from workspace.workers import threads
 
@@ -151,11 +152,9 @@ class Dataset:
         for derived in ("rows", "items", "value_types"):
             self.__dict__.pop(derived, None)
         items, live = self.items, np.flatnonzero(~self.items.withdrawn)
-        pieces = (live[start : start + AT_ONCE] for start in range(0, len(live), AT_ONCE))
+        digests = [digest(items.ids.take(at), items.labels.take(at).to_list()) for at in in_pieces(live, AT_ONCE)]
         self.manifest.items = len(live)
-        self.manifest.items_digest = digest(
-            [digest(items.ids.take(at), items.labels.take(at).to_list()) for at in pieces]
-        )
+        self.manifest.items_digest = digest(digests)
 
     def save(self) -> None:
         self.db.commit()  # creates it, since `all` knows a dataset by its database

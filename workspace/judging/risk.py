@@ -41,9 +41,8 @@ class Forecast:
         """What raises each item's risk furthest above the usual."""
         codes, most = np.zeros(len(self.chances), np.int32), np.full(len(self.chances), 1e-6)
         for code, effect in enumerate(self.effects.values(), 1):
-            raised = (effect - effect.mean(dtype=float)) * (
-                effect != 0
-            )  # a clue that is silent on an item is not to blame
+            # A clue that is silent on an item is not to blame.
+            raised = (effect - effect.mean(dtype=float)) * (effect != 0)
             codes[raised > most] = code
             most = np.maximum(most, raised)
         return Column(codes, [NO_CAUSE, *self.effects])

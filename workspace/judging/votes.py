@@ -123,10 +123,8 @@ def judges_votes(dataset: Dataset) -> list[Vote]:
     rows = dataset.rows
     last_rows = sorted((rows.positions[cast[-1]], cast[-1]) for cast in ballot_rows(dataset))
     return [
-        Vote(
-            rows.ids[rows.positions[row]], rows.judges[row], "source", rows.labels[row], swapped=bool(rows.swapped[row])
-        )
-        for _, row in last_rows
+        Vote(rows.ids[position], rows.judges[row], "source", rows.labels[row], swapped=bool(rows.swapped[row]))
+        for position, row in last_rows
     ]
 
 

@@ -113,3 +113,7 @@ def distinct(numbers: NDArray[Any]) -> tuple[Positions, NDArray[np.int32]]:
         return present, places.astype(np.int32)
     occurs = np.bincount(numbers) > 0
     return np.flatnonzero(occurs), (np.cumsum(occurs, dtype=np.int32) - 1)[numbers]
+
+
+def in_pieces(positions: Positions, size: int) -> Iterator[Positions]:
+    return (positions[start : start + size] for start in range(0, len(positions), size))

@@ -6,6 +6,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from workspace.model.columns import in_pieces
+
 Vectors = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
@@ -31,7 +33,7 @@ def nearest(probes: Lines, targets: Lines, floor: float, owners: Indices | None 
     best = np.full(len(probes), floor, np.float32)
     match = np.full(len(probes), -1)
     for leaf, held in _forest(probes, targets):
-        for asking in _in_pieces(leaf):
+        for asking in in_pieces(leaf, AT_ONCE):
             cosines = probes[asking] @ targets[held].T
             if owners is not None:
                 cosines[owners[asking, None] == held // run] = -1
@@ -48,7 +50,7 @@ def shortlists(probes: Vectors, targets: Vectors, count: int, before: Indices) -
     found: list[dict[int, float]] = [{} for _ in probes]
     lengths = np.square(targets).sum(axis=1)
     for leaf, held in _forest(probes, targets):
-        for asking in _in_pieces(leaf):
+        for asking in in_pieces(leaf, AT_ONCE):
             # Squared, and less the probe's own length, which changes no order.
             distances = lengths[held] - 2 * probes[asking] @ targets[held].T
             distances[held >= before[asking, None]] = np.inf
@@ -89,13 +91,9 @@ def _leaves(probes: Lines, targets: Lines, rng: np.random.Generator) -> Iterator
 
 def _along(directions: Vectors, vectors: Lines) -> Vectors:
     sides = np.empty((len(directions), len(vectors)), np.float32)
-    for some in _in_pieces(np.arange(len(vectors))):
+    for some in in_pieces(np.arange(len(vectors)), AT_ONCE):
         sides[:, some] = directions @ vectors[some].T
     return sides
-
-
-def _in_pieces(places: Indices) -> Iterator[Indices]:
-    return (places[start : start + AT_ONCE] for start in range(0, len(places), AT_ONCE))
 
 
 def first_of_group(count: int, pairs: Indices) -> Indices:

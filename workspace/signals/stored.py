@@ -1,7 +1,7 @@
 """The signals that commands store as they go, where the others are computed from the items."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import xxhash
@@ -60,10 +60,7 @@ def held_out(sample: Mapping[str, Draw]) -> list[str]:
 
 def read_cohorts(dataset: Dataset) -> Positions:
     """For each item, the number of the first draw that could have taken it, or NOT_COVERED if the last could not."""
-    return _cohorts(dataset.signals.array(AUDIT), dataset.items.ids.hashes)
-
-
-def _cohorts(frame: NDArray[Any] | None, hashes: NDArray[np.uint64]) -> Positions:
+    frame, hashes = dataset.signals.array(AUDIT), dataset.items.ids.hashes
     if frame is None or not len(frame):
         return np.full(len(hashes), NOT_COVERED)
     order, cohorts = np.argsort(hashes), np.empty(len(hashes), np.int64)  # a search in order is five times as fast
@@ -80,11 +77,10 @@ def save_audit(dataset: Dataset, sample: dict[str, Draw], drawn_from: Mask | Non
     ]
     if drawn_from is None:
         drawn_from = _there_at_the_draw(dataset, sample)
-    hashes = dataset.items.ids.hashes
-    cohorts = _cohorts(dataset.signals.array(AUDIT), hashes)
+    cohorts = read_cohorts(dataset)
     cohorts[cohorts == NOT_COVERED] = cohorts.max(initial=NOT_COVERED) + 1
     frame = np.zeros(int(drawn_from.sum()), FRAME)
-    frame["item"], frame["cohort"] = hashes[drawn_from], cohorts[drawn_from]
+    frame["item"], frame["cohort"] = dataset.items.ids.hashes[drawn_from], cohorts[drawn_from]
     version = SignalVersion("internal", inputs=digest(readings))
     dataset.signals.replace({AUDIT: (version, readings)}, {AUDIT: frame[np.argsort(frame["item"])]})
 

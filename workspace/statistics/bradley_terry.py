@@ -84,15 +84,11 @@ def vote_weight(votes: NDArray[Any], unvoted: float) -> NDArray[np.float64]:
     return 1 / (1 + votes / 4 * PAIR_VARIANCE * unvoted)
 
 
-def _appearances(battles: Sequence[Battle]) -> Counter[str]:
-    return Counter(model for battle in battles for model in (battle.first, battle.second))
-
-
 def _comparable(battles: Sequence[Battle], needs_losses: bool) -> dict[str, int]:
     """The models that can be rated: the largest set that have all, through others, met or even beaten each other."""
     from scipy.sparse import csgraph
 
-    counts = _appearances(battles)
+    counts = Counter(model for battle in battles for model in (battle.first, battle.second))
     index = {model: i for i, model in enumerate(model for model, count in counts.items() if count >= FEWEST)}
     if not index:
         return {}
