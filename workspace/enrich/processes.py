@@ -15,6 +15,7 @@ from typing import Any
 
 from workspace import low_priority
 from workspace.errors import WorkspaceError
+from workspace.memory import tune_memory
 from workspace.workers import Workers, threads
 
 # Starting a process takes as long as several jobs do, so a small input is done without.
@@ -23,18 +24,25 @@ PIPE_BYTES = 2**20
 
 
 @contextmanager
-def processes() -> Iterator[Workers]:
-    """A thread for each processor, which passes its jobs to its own process."""
+def processes(including_this: bool = False) -> Iterator[Workers]:
+    """A thread for each processor, which passes its jobs to its own process.
+
+    A caller that only waits for the results can have the first thread do its jobs in this one.
+    """
     started: dict[int, subprocess.Popen[bytes]] = {}
+    first_threads: list[int] = []
     numbers = count()
 
     def run(job: tuple[Callable[[Any], Any], Any]) -> Any:
-        if next(numbers) < JOBS_BEFORE_STARTING:
+        thread, is_early = threading.get_ident(), next(numbers) < JOBS_BEFORE_STARTING
+        if is_early:
+            first_threads.append(thread)
+        if is_early or (including_this and thread == first_threads[0]):
             function, argument = job
             return function(argument)
-        if threading.get_ident() not in started:
-            started[threading.get_ident()] = _start()
-        return _exchange(started[threading.get_ident()], job)
+        if thread not in started:
+            started[thread] = _start()
+        return _exchange(started[thread], job)
 
     try:
         with threads() as pool:
@@ -58,8 +66,8 @@ def _exchange(process: subprocess.Popen[bytes], job: object) -> Any:
         result = pickle.load(process.stdout)
     except (OSError, EOFError, pickle.UnpicklingError) as error:
         raise WorkspaceError(
-            f"A process that decodes images stopped with the code {process.wait()}. "
-            "Check that there is memory to spare, and push again."
+            f"A helper process stopped with the code {process.wait()}. "
+            "Check that there is memory to spare, and run the command again."
         ) from error
     if isinstance(result, Exception):
         raise result
@@ -79,4 +87,5 @@ def _work() -> None:
 
 
 if __name__ == "__main__":
+    tune_memory()
     _work()

@@ -18,9 +18,9 @@ from workspace.home.files import digest, remove_files, write_atomically
 from workspace.home.ids import AT_ONCE
 from workspace.home.images import Images
 from workspace.home.manifest import Manifest, StoredSource
-from workspace.home.parts import NUMBER, as_arrow, common_schema, decode_item, read_items, read_table
-from workspace.home.tables import READERS, ItemTable, Part, RowTable
-from workspace.model import Column, Item, Mask, Positions, Row
+from workspace.home.parts import Lines, Part, common_schema, read_items, read_table
+from workspace.home.tables import READERS, ItemTable, RowTable
+from workspace.model import Column, Item, Mask, Row
 from workspace.model.columns import in_pieces
 from workspace.settings import Settings
 from workspace.workers import threads
@@ -170,23 +170,20 @@ class Dataset:
 
     def read_rows(self, wanted: Mask, with_values: bool = True) -> Iterator[tuple[Item, Row]]:
         """Each wanted item, with the values of its first row."""
-        positions, labels = np.flatnonzero(wanted), self.items.labels
-        jobs = self._by_part(positions)
+        jobs = ((lines, lines) for lines in self.lines_of(wanted))
         with threads(READERS) as readers:
-            for here, (encoded, values) in readers.map(partial(_read_lines, with_values), jobs):
-                rows = [{}] * len(here) if values is None else values.to_pylist()
-                for content, row, said in zip(encoded.to_pylist(), rows, labels.take(here).to_list(), strict=True):
-                    item = decode_item(content)
-                    item.labels = said
-                    yield item, row
+            for lines, (encoded, values) in readers.map(partial(_read_ahead, with_values), jobs):
+                rows = [{}] * len(encoded) if values is None else values.to_pylist()
+                yield from zip(lines.decode(encoded), rows, strict=True)
 
-    def _by_part(self, positions: Positions) -> Iterator[tuple[Positions, tuple[Part, Positions]]]:
-        """For each part that holds any of these items: which, and their lines in it."""
+    def lines_of(self, wanted: Mask) -> Iterator[Lines]:
+        """Where the wanted items lie, part by part."""
+        positions = np.flatnonzero(wanted)
         rows, start = self.items.first_rows[positions], 0
         for part, size in zip(self.rows.parts, self.rows.part_sizes, strict=True):
             first, end = np.searchsorted(rows, [start, start + size])
             if first < end:
-                yield positions[first:end], (part, rows[first:end] - start)
+                yield Lines(part, rows[first:end] - start, self.items.labels.take(positions[first:end]).to_list())
             start += size
 
 
@@ -201,8 +198,5 @@ def remove_leftovers(home: Home, name: str) -> None:
     remove_files(files, home.datasets)
 
 
-def _read_lines(with_values: bool, wanted: tuple[Part, Positions]) -> tuple[pa.ChunkedArray, pa.Table | None]:
-    part, lines = wanted
-    taken = as_arrow(lines)
-    encoded = read_table(part.items, ["item"])["item"].take(taken)
-    return encoded, read_table(part.values).take(taken).drop_columns(NUMBER) if with_values else None
+def _read_ahead(with_values: bool, lines: Lines) -> tuple[pa.ChunkedArray, pa.Table | None]:
+    return lines.encoded(), lines.values() if with_values else None

@@ -5,9 +5,9 @@ that it became. Beside the whole item stand the few columns that fates, reports 
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -17,7 +17,8 @@ import xxhash
 from numpy.typing import NDArray
 
 from workspace.home.files import replacing
-from workspace.model import Item, Positions, Row
+from workspace.home.manifest import StoredSource
+from workspace.model import Item, Labels, Positions, Row
 
 # Gives a part's values their length even where no row has any.
 NUMBER = "workspace:row"
@@ -56,6 +57,34 @@ class StoredRow(msgspec.Struct, gc=False):
     item: Item | None = None
     problem: str = ""
     values: Row = {}
+
+
+class Part(NamedTuple):
+    """The two files that hold some rows of a source."""
+
+    source: StoredSource
+    items: Path
+    values: Path
+
+
+class Lines(NamedTuple):
+    """Some items of one part, with what their whole source says of them. Another process can read them too."""
+
+    part: Part
+    places: Positions
+    labels: list[Labels]
+
+    def encoded(self) -> pa.ChunkedArray:
+        return read_table(self.part.items, ["item"])["item"].take(as_arrow(self.places))
+
+    def values(self) -> pa.Table:
+        return read_table(self.part.values).take(as_arrow(self.places)).drop_columns(NUMBER)
+
+    def decode(self, encoded: pa.ChunkedArray) -> Iterator[Item]:
+        for content, labels in zip(encoded.to_pylist(), self.labels, strict=True):
+            item = decode_item(content)
+            item.labels = labels
+            yield item
 
 
 def part_name(first_number: int) -> str:

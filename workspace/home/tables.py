@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,19 +13,11 @@ from numpy.typing import NDArray
 
 from workspace.home.ids import NO_ITEM, IdIndex, coded_ids
 from workspace.home.manifest import StoredSource
-from workspace.home.parts import ITEM_COLUMNS, NARROW, REPETITIVE, as_numpy, read_table
+from workspace.home.parts import ITEM_COLUMNS, NARROW, REPETITIVE, Part, as_numpy, read_table
 from workspace.model import Column, Json, Labels, Mask, Positions
 from workspace.model.items import origin_of
 
 READERS = 2  # threads, between which Arrow releases the GIL
-
-
-class Part(NamedTuple):
-    """The two files that hold some rows of a source."""
-
-    source: StoredSource
-    items: Path
-    values: Path
 
 
 class RowTable:

@@ -1,4 +1,4 @@
-"""Running the signals that are due, and only those, in one pass over the items."""
+"""Running the signals that are due, and only those."""
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -7,14 +7,10 @@ from workspace.home.database import SignalVersion
 from workspace.home.dataset import Dataset
 from workspace.home.files import digest
 from workspace.home.vectors import has_all_vectors
-from workspace.model import ImageFacts, Progress, Reading, Review
-from workspace.model.basics import batched, counting
+from workspace.model import Progress, Reading, Review
 from workspace.signals import SIGNALS, leaks
-from workspace.signals.image_faults import current_facts
-from workspace.signals.signal import Signal, Subject, Survey
-from workspace.signals.summaries import gist
-
-BATCH_ITEMS = 1000
+from workspace.signals.each_item import read_each_item
+from workspace.signals.signal import Signal, Survey
 
 
 def update_signals(
@@ -31,7 +27,7 @@ def update_signals(
     with ThreadPoolExecutor(1) as beside:
         # Those that need nothing more search whole columns, which leaves the GIL to the pass over the items.
         searches = {s.name: beside.submit(_read_all, s, survey) for s in due if s.of_dataset and not s.needs}
-        readings = _read_each_item(survey, due, progress)
+        readings = read_each_item(survey, due, progress)
         readings |= {name: search.result() for name, search in searches.items()}
     for signal in due:
         if signal.name not in readings:
@@ -56,26 +52,3 @@ def _version(signal: Signal, survey: Survey) -> SignalVersion:
 
 def _read_all(signal: Signal, survey: Survey) -> list[Reading]:
     return list(signal.of_dataset(survey)) if signal.of_dataset else []
-
-
-def _read_each_item(survey: Survey, due: list[Signal], progress: Progress) -> dict[str, list[Reading]]:
-    """The readings of the signals that look at one item at a time. The same pass makes the gists."""
-    dataset = survey.dataset
-    checks = {signal.name: signal.of_item for signal in due if signal.of_item}
-    readings: dict[str, list[Reading]] = {name: [] for name in checks}
-    wants_gists = any("near copies" in signal.needs for signal in due)
-    if not checks and not wants_gists:
-        return readings
-    items = counting(progress, "Checking", dataset.read_items(), dataset.manifest.items)
-    for batch in batched(items, BATCH_ITEMS):
-        facts: dict[str, ImageFacts] = {}
-        subjects = [Subject(item, facts, dataset.settings) for item in batch]
-        if checks:
-            facts |= current_facts(dataset.images, (p.sha for subject in subjects for p in subject.pictures))
-        for item, subject in zip(batch, subjects, strict=True):
-            for name, check in checks.items():
-                if details := list(check(subject)):
-                    readings[name].append(Reading(item.id, detail="; ".join(details)))
-            if wants_gists:
-                survey.gists.append(gist(item))
-    return readings
