@@ -12,7 +12,8 @@ from workspace.embedded.database import ROWS_WHEN_ALONE, insert_many, scalar, tr
 from workspace.embedded.text import TOKENIZER, visible
 from workspace.model import Json
 
-SEGMENTS_MERGED = 8  # at a time. FTS5's own 4 rewrites a large index half as often again
+# Segments merged at a time, and the most that may wait for that. FTS5's own 4 rewrites a large index twice as often.
+MERGING = {"automerge": 16, "crisismerge": 32}
 
 
 def catch_up(db: sqlite3.Connection) -> None:
@@ -72,7 +73,7 @@ def _replace_lines(db: sqlite3.Connection, d: int, lines: Mapping[int, list[str]
     names = ", ".join(f"c{number}" for number in range(len(text_columns(db, d))))
     if not scalar(db, "SELECT 1 FROM sqlite_schema WHERE name = ?", table):
         db.execute(f'CREATE VIRTUAL TABLE {table} USING fts5({names}, tokenize = "{TOKENIZER}")')
-        db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('automerge', {SEGMENTS_MERGED})")
+        db.executemany(f"INSERT INTO {table} ({table}, rank) VALUES (?, ?)", MERGING.items())
     # FTS5 writes out its buffer at the start of every statement, so each of these is one statement for all rows.
     db.execute(f"DELETE FROM {table} WHERE rowid IN (SELECT value FROM json_each(?))", [keys])
     insert_many(db, f"{table} (rowid, {names})", [[n, *lines[n]] for n in sorted(lines) if lines[n]])

@@ -8,16 +8,26 @@ import sqlite3
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 from workspace.embedded import bulk, index
 from workspace.embedded.database import PAUSE_SECONDS, are_people_working, transaction
 from workspace.home import Home
 from workspace.model import Record
+from workspace.workers import threads
 
 FEWEST_ROWS, MOST_ROWS = 10_000, 100_000
 GROWTH = 0.1  # of the rows written so far
+BATCHES_AHEAD = 8  # so that neither thread waits while the other commits
+
+
+class _Prepared(NamedTuple):
+    """A batch with its Python done. The writer would do that at half speed, in turns with the caller's."""
+
+    records: list[Record]
+    inserts: bulk.Inserts
+    texts: dict[str, list[str]]
 
 
 class Loader:
@@ -27,33 +37,47 @@ class Loader:
         self._dataset_id = dataset_id
         self._d = d
         self._columns = index.text_columns(db, d)
-        self._is_alone = not are_people_working(db)
+        self._questions = bulk.ids_by_name(db, dataset_id, "questions")
+        self._may_go_on = not are_people_working(db)
         self._transaction = ExitStack()
         self._uncommitted: list[str] = []
         self._committed = 0
+        # Batches that were taken, and whose turn came after someone had come to work.
+        self.left_over: list[list[Record]] = []
 
     def load(self, batches: Iterator[list[Record]]) -> Iterator[list[str]]:
         """Yield the ids of each commit. Once someone comes to work, the rest of the batches is left to the caller."""
-        writing: Future[list[str]] | None = None
-        with _switching_quickly(), self._transaction, ThreadPoolExecutor(1) as writer:
-            while self._is_alone and (batch := next(batches, None)):
-                texts = {record.id: index.texts_of(record.fields, self._columns) for record in batch if record.fields}
-                committed = writing.result() if writing else []
-                writing = writer.submit(self._write, batch, texts)
+        with _switching_quickly(), self._transaction, threads(1) as writer:
+            for _, committed in writer.map(self._write, self._prepared(batches), BATCHES_AHEAD):
                 if committed:
                     yield committed
-            committed = writing.result() if writing else []
         self._db.execute("PRAGMA shrink_memory")
-        if rest := committed + self._uncommitted:
-            yield rest
+        if self._uncommitted:
+            yield self._uncommitted
 
-    def _write(self, records: list[Record], texts: dict[str, list[str]]) -> list[str]:
+    def _prepared(self, batches: Iterator[list[Record]]) -> Iterator[tuple[None, _Prepared]]:
+        while self._may_go_on and (records := next(batches, None)):
+            inserts = bulk.inserts_for(self._dataset_id, self._questions, records, existing={})
+            texts = {record.id: index.texts_of(record.fields, self._columns) for record in records if record.fields}
+            yield None, _Prepared(records, inserts, texts)
+
+    def _write(self, batch: _Prepared) -> list[str]:
+        if not self._may_go_on:
+            self.left_over.append(batch.records)
+            return []
+        try:
+            return self._insert(batch)
+        except BaseException:
+            self._may_go_on = False  # the batches behind it must not commit its first half
+            raise
+
+    def _insert(self, batch: _Prepared) -> list[str]:
         if not self._db.in_transaction:
             self._transaction.enter_context(transaction(self._db))
-        bulk.write_records(self._db, self._dataset_id, records)
-        index.apply_known(self._db, self._d, texts)
+        bulk.write_records(self._db, self._dataset_id, batch.records, batch.inserts)
+        index.apply_known(self._db, self._d, batch.texts)
         index.apply_some(self._db)
-        self._uncommitted += [record.id for record in records]
+        self._uncommitted += [record.id for record in batch.records]
         size = min(max(FEWEST_ROWS, GROWTH * self._committed), MOST_ROWS)
         return self._commit() if len(self._uncommitted) >= size or self._home.is_locked("serve") else []
 
@@ -62,7 +86,7 @@ class Loader:
         time.sleep(PAUSE_SECONDS)
         committed, self._uncommitted = self._uncommitted, []
         self._committed += len(committed)
-        self._is_alone = not are_people_working(self._db)
+        self._may_go_on = not are_people_working(self._db)
         return committed
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 
 from workspace.embedded import accounts, bulk, checks, index, notes, removals, second_opinions
 from workspace.embedded.connection import connect
@@ -100,7 +101,9 @@ class LocalStore:
     def write(self, batches: Iterable[list[Record]], in_bulk: bool = False) -> Iterator[Written]:
         remaining = iter(batches)
         if in_bulk:
-            yield from map(Written, Loader(self._home, self.db, self._id, self._d).load(remaining))
+            loader = Loader(self._home, self.db, self._id, self._d)
+            yield from map(Written, loader.load(remaining))
+            remaining = chain(loader.left_over, remaining)
         # On this thread: a transaction lasts far longer while it shares the GIL, and people's answers wait for it.
         for batch in remaining:
             for records in in_turns(self.db, batch):
