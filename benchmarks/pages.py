@@ -13,12 +13,13 @@ REQUESTS = 60
 
 def measure_pages(person: Annotator, words: Sequence[str]) -> None:
     """The first page of each view, and the page after it. A view that is drawn again is not new to the server."""
-    rng = random.Random(0)
+    rng, vocabulary = random.Random(0), sorted(set(words))
     origins = [record["metadata"]["origin"] for record in person.page(limit=100)]
     views: dict[str, Callable[[], dict[str, Any]]] = {
         "the queue": dict,
         "filter": lambda: {"filters": [terms(metadata("origin"), rng.choice(origins))]},
-        "text search": lambda: {"query": {"text": {"q": rng.choice(words)}}},
+        "text search, any word of the answers": lambda: {"query": {"text": {"q": rng.choice(vocabulary)}}},
+        "text search, words as often as they are used": lambda: {"query": {"text": {"q": rng.choice(words)}}},
         "sort": lambda: {"sort": [{"scope": metadata("origin"), "order": rng.choice(["asc", "desc"])}]},
     }
     for work, draw in views.items() if origins else ():

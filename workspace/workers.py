@@ -12,6 +12,8 @@ Key = TypeVar("Key")
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
+MOST_CORES = 8
+
 
 @dataclass
 class Workers:
@@ -35,9 +37,13 @@ class Workers:
             yield key, future.result()
 
 
+def usable_cores() -> int:
+    return min(os.cpu_count() or 1, MOST_CORES)
+
+
 @contextmanager
 def threads(width: int | None = None) -> Iterator[Workers]:
-    width = width or min(os.cpu_count() or 1, 8)
+    width = width or usable_cores()
     pool = ThreadPoolExecutor(width)
     try:
         yield Workers(pool.submit, width)

@@ -57,3 +57,12 @@ def test_once_a_server_starts_each_batch_is_committed(source, monkeypatch, home)
     assert api.push("pairs", source, vectors=False).added == 50
     assert committed[:5] == [0, 0, 8, 12, 16]
     assert_whole()
+
+
+def test_batches_that_were_prepared_when_someone_came_are_written_in_short_turns(source, monkeypatch):
+    answers = iter([False, True])
+    monkeypatch.setattr(loading, "are_people_working", lambda db: next(answers))
+    committed = before_each_batch(monkeypatch, lambda number: None)
+    assert api.push("pairs", source, vectors=False).added == 50
+    assert committed == [0, 0, 0, *range(12, 50, 4)]
+    assert_whole()

@@ -22,7 +22,7 @@ from harness.annotator import Annotator, metadata, terms
 from tests.support import ROOT, http_server, items, mix_file, own_settings, run, run_apart
 from workspace import api, limits
 from workspace.embedded.connection import script
-from workspace.embedded.selection import Queue
+from workspace.embedded.selection import Queue, as_flags
 from workspace.home import Home
 
 A = {"preference": "a"}
@@ -306,9 +306,9 @@ def test_a_repeated_search_filter_or_sort_shows_every_edit_since(site, mix):
 KEYS = st.lists(st.integers(1, 30), max_size=20).map(lambda keys: np.array(keys, np.int64))
 
 
-@given(st.permutations(range(1, 21)), st.lists(KEYS, max_size=3), KEYS, st.integers(0, 25))
-def test_a_queue_is_its_order_less_what_is_left_out(order, left_out, asked, count):
-    line = reduce(Queue.without, left_out, Queue.of(np.array(order)))
-    plain = [key for key in order if not any(key in keys for keys in left_out)]
+@given(st.permutations(range(1, 21)), st.lists(KEYS, max_size=3), KEYS, st.booleans(), KEYS, st.integers(0, 25))
+def test_a_queue_is_its_order_less_what_is_left_out(order, left_out, found, inversely, asked, count):
+    line = reduce(Queue.without, left_out, Queue.of(np.array(order))).narrowed(as_flags(found), inversely)
+    plain = [key for key in order if (key in found) != inversely and not any(key in keys for keys in left_out)]
     assert (len(line), line.whole().tolist(), line.first(count).tolist()) == (len(plain), plain, plain[:count])
     assert line.holding(asked).tolist() == [key for key in asked if key in plain]

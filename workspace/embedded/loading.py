@@ -47,6 +47,7 @@ class Loader:
 
     def load(self, batches: Iterator[list[Record]]) -> Iterator[list[str]]:
         """Yield the ids of each commit. Once someone comes to work, the rest of the batches is left to the caller."""
+        self._db.execute("PRAGMA secure_delete = FAST")  # Debian's SQLite would write zeros over each merged segment
         with _switching_quickly(), self._transaction, threads(1) as writer:
             for _, committed in writer.map(self._write, self._prepared(batches), BATCHES_AHEAD):
                 if committed:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from workspace.embedded.database import scalar
 
 Keys = NDArray[np.int64]
+Flags = NDArray[np.bool_]  # indexed by key
 
 
 def select(db: sqlite3.Connection, query: str, *parameters: Any) -> Keys:
@@ -26,7 +27,7 @@ def among(keys: Keys, others: Keys) -> NDArray[np.bool_]:
     return as_flags(others).take(keys, mode="clip")
 
 
-def as_flags(keys: Keys) -> NDArray[np.bool_]:
+def as_flags(keys: Keys) -> Flags:
     """True at each key. The last is false, and stands for all higher keys."""
     flags = np.zeros(keys.max(initial=0) + 2, np.bool_)
     flags[keys] = True
@@ -43,28 +44,38 @@ def without(keys: Keys, others: Keys) -> Keys:
 
 @dataclass(frozen=True)
 class Queue:
-    """Keys in order, less some. A page takes only its head, so nothing here passes over them all."""
+    """Some of the keys in an order. Narrowing it takes a byte for each key, and a page reads only its head."""
 
     order: Keys
-    flags: NDArray[np.bool_]  # `as_flags(order)`
-    left_out: Keys  # distinct, and all in `order`
+    flags: Flags  # of the keys that are in it
 
     @classmethod
-    def of(cls, order: Keys, flags: NDArray[np.bool_] | None = None) -> "Queue":
-        return cls(order, as_flags(order) if flags is None else flags, order[:0])
+    def of(cls, order: Keys) -> "Queue":
+        return cls(order, as_flags(order))
 
     def __len__(self) -> int:
-        return len(self.order) - len(self.left_out)
+        return int(np.count_nonzero(self.flags))
 
     def holding(self, keys: Keys) -> Keys:
         """Those of the keys that are in it."""
-        return without(keys[self.flags.take(keys, mode="clip")], self.left_out)
+        return keys[self.flags.take(keys, mode="clip")]
 
     def without(self, keys: Keys) -> "Queue":
-        return Queue(self.order, self.flags, np.concatenate([self.left_out, np.unique(self.holding(keys))]))
+        flags = self.flags.copy()
+        flags.put(keys, False, mode="clip")
+        return Queue(self.order, flags)
+
+    def narrowed(self, found: Flags, inversely: bool = False) -> "Queue":
+        """To the keys that were found, or else to those that were not."""
+        aligned = np.zeros_like(self.flags)
+        aligned[: len(found)] = found[: len(aligned)]
+        return Queue(self.order, self.flags & (~aligned if inversely else aligned))
 
     def first(self, count: int) -> Keys:
-        return without(self.order[: count + len(self.left_out)], self.left_out)[:count]
+        end = count
+        while len(head := self.holding(self.order[:end])) < count and end < len(self.order):
+            end *= 4
+        return head[:count]
 
     def whole(self) -> Keys:
-        return without(self.order, self.left_out)
+        return self.holding(self.order)

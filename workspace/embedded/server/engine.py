@@ -97,10 +97,10 @@ def _search(
     if user_id and is_queue:
         person = routing.Person(records.d, user_id.hex, dataset.distribution["min_submitted"], bool(dealer))
         view = routing.View(_describe(query, filter, sort), bool(sort), dealer)
-        candidates = Queue.of(dealer.candidates(records.keys)) if dealer else records.queue()
+        candidates = Queue.of(dealer.candidates(records.keys)) if dealer else records.queue
         page, total = routing.serve_page(routing_db(), person, view, candidates, offset, limit)
     else:
-        page, total = records.keys[offset : offset + limit], len(records.keys)
+        page, total = records.queue.first(offset + limit)[offset:], len(records.queue)
     return _results(page, [None if sort else scores.get(n, 1.0) for n in page.tolist()], total)
 
 

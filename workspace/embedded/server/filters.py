@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,12 @@ from argilla_server.search_engine import (
 )
 from numpy.typing import NDArray
 
-from workspace.embedded import index
 from workspace.embedded.database import as_json, scalar
-from workspace.embedded.selection import Keys, Queue, as_flags, only, parse, select, without
+from workspace.embedded.selection import Keys, Queue, as_flags, parse, select, without
+from workspace.embedded.server import context
 from workspace.embedded.server.remembered import remembered, version_of
 from workspace.embedded.text import parse_query
+from workspace.embedded.text_search import Search
 
 Query = tuple[str, list[Any]]
 Reader = Callable[[sqlite3.Connection, Query], NDArray[Any]]
@@ -37,25 +38,16 @@ class Records:
             "SELECT d, order_version FROM ws_datasets WHERE dataset_id = ?", [dataset_id]
         ).fetchone()
         self._version = version_of(db, self.d)
-        self.keys = self._all = remembered(("order", self.d), self._order_version, self._in_order)
+        order = remembered(("order", self.d), self._order_version, self._in_order)
+        self.queue = Queue(order, remembered(("flags", self.d), self._order_version, partial(as_flags, order)))
 
     @property
     def keys(self) -> Keys:
-        if self._left_out:
-            self.keys = without(self._keys, np.concatenate(self._left_out))
-        return self._keys
+        return self.queue.whole()
 
     @keys.setter
     def keys(self, keys: Keys) -> None:
-        self._keys = keys
-        # A queue leaves out several small sets, for which the dataset need not be copied.
-        self._left_out: list[Keys] = []
-
-    def queue(self) -> Queue:
-        flags = None
-        if self._keys is self._all:
-            flags = remembered(("flags", self.d), self._order_version, partial(as_flags, self._all))
-        return reduce(Queue.without, self._left_out, Queue.of(self._keys, flags))
+        self.queue = Queue.of(keys)
 
     def filter(self, condition: Any) -> None:
         scope = condition.scope
@@ -66,34 +58,23 @@ class Records:
         else:
             (values, parameters), (test, operands) = self._values(scope), _test(condition)
             query = f"SELECT n FROM ({values}) WHERE {test}", [*parameters, *operands]
-            self.keys = self.keys[self._found_by(query, self._is_steady(scope))]
+            self._narrow(self._result(_bits, query, self._is_steady(scope)))
 
     def match(self, text: str, field: str | None, ranked: bool) -> dict[int, float]:
         """Keep the records that match. With `ranked`, order them by BM25 and return their scores."""
-        index.catch_up(self._db)
-        expression, table = parse_query(text), index.text_table(self.d)
-        if text.strip() == "*" or not len(self.keys):
+        expression = parse_query(text)
+        if text.strip() == "*" or not len(self.queue):
             return {}
         if expression is None:
-            self.keys = self.keys[:0]
+            self.keys = self.queue.first(0)
             return {}
-        match = (
-            f"c{list(index.text_columns(self._db, self.d)).index(field)} : ({expression.match})"
-            if field
-            else expression.match
-        )
-        matching = f"FROM {table} WHERE {table} MATCH ?"
-        try:
-            if ranked and not expression.negated:
-                scores = dict(self._db.execute(f"SELECT rowid, -rank {matching} ORDER BY rank", [match]))
-                self.keys = only(np.fromiter(scores, np.int64), self.keys)
-                return scores
-            found = self._found_by((f"SELECT rowid AS n {matching}", [match]), is_steady=True)
-        except sqlite3.OperationalError as error:
-            if "fts5" not in str(error).lower():
-                raise
-            raise ValueError("This search has too many words or brackets. Shorten it.") from error
-        self.keys = self.keys[~found if expression.negated else found]
+        search = Search.of(self._db, self.d, expression, field)
+        if ranked and not expression.negated:
+            scores = search.scores(self._db)
+            self.keys = self.queue.holding(np.fromiter(scores, np.int64))
+            return scores
+        bits = remembered(search, self._version, partial(_matching_bits, search, self.queue.order))
+        self._narrow(bits, expression.negated)
         return {}
 
     def sort(self, orders: list[Any]) -> None:
@@ -106,7 +87,8 @@ class Records:
             direction = "DESC" if order.order == "desc" else "ASC"
             query = f"SELECT group_concat(n), count(*) FROM ({values}) GROUP BY value ORDER BY value {direction}"
             places = self._result(_places, (query, parameters), self._is_steady(order.scope))
-            self.keys = self.keys[np.argsort(places.take(self.keys, mode="clip"), kind="stable")]
+            keys = self.keys
+            self.queue = Queue(keys[np.argsort(places.take(keys, mode="clip"), kind="stable")], self.queue.flags)
 
     def _in_order(self) -> Keys:
         """Few records are ranked, so a new ranking does not take reading them all again."""
@@ -117,9 +99,8 @@ class Records:
         back = without(back, front)  # it was ranked again between the two
         return np.concatenate([front, without(every, np.concatenate([front, back])), back])
 
-    def _found_by(self, query: Query, is_steady: bool) -> NDArray[np.bool_]:
-        """Which of the keys the query finds."""
-        return np.unpackbits(self._result(_bits, query, is_steady)).view(np.bool_).take(self.keys, mode="clip")
+    def _narrow(self, bits: NDArray[np.uint8], inversely: bool = False) -> None:
+        self.queue = self.queue.narrowed(np.unpackbits(bits).view(np.bool_), inversely)
 
     def _result(self, read: Reader, query: Query, is_steady: bool) -> NDArray[Any]:
         compute, (text, parameters) = partial(read, self._db, query), query
@@ -137,18 +118,18 @@ class Records:
     def _filter_by_record_status(self, statuses: list[str]) -> None:
         completed = self._select("SELECT n FROM ws_records WHERE d = ? AND status = 'completed'")
         if "pending" not in statuses:
-            self.keys = only(self.keys, completed)
+            self.queue = self.queue.narrowed(as_flags(completed))
         if "completed" not in statuses:
-            self._left_out.append(completed)
+            self.queue = self.queue.without(completed)
 
     def _filter_by_response_status(self, scope: Any, statuses: list[str]) -> None:
         answers, parameters = self._values(scope)
         query = f"SELECT n FROM ({answers}) WHERE value IN (SELECT value FROM json_each(?))"
         chosen = select(self._db, query, *parameters, as_json(statuses))
         if "pending" in statuses:
-            self._left_out.append(without(select(self._db, answers, *parameters), chosen))
+            self.queue = self.queue.without(without(select(self._db, answers, *parameters), chosen))
         else:
-            self.keys = only(self.keys, chosen)
+            self.queue = self.queue.narrowed(as_flags(chosen))
 
     def _values(self, scope: Any) -> Query:
         """A query for `n` and `value`, with a row for each value that a record has in this scope."""
@@ -186,6 +167,10 @@ def _sorted_keys(db: sqlite3.Connection, query: Query) -> Keys:
 
 def _bits(db: sqlite3.Connection, query: Query) -> NDArray[np.uint8]:
     return np.packbits(as_flags(select(db, query[0], *query[1])))
+
+
+def _matching_bits(search: Search, keys: Keys) -> NDArray[np.uint8]:
+    return np.packbits(as_flags(search.keys_on_every_core(context.db, keys)))
 
 
 def _places(db: sqlite3.Connection, query: Query) -> NDArray[Any]:
