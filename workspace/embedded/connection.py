@@ -5,9 +5,9 @@ from contextlib import closing
 from importlib.resources import files
 
 from workspace.embedded import accounts
-from workspace.embedded.database import LOCK_WAIT_SECONDS
 from workspace.errors import WorkspaceError
 from workspace.home import Home
+from workspace.home.connections import open_database
 
 # A record is about 2 KB, so the usual 4 KB pages stay a fifth empty. Larger ones make each answer write more.
 PAGE_BYTES = 8192
@@ -17,7 +17,7 @@ REPEATABLE_SCRIPTS = ("people.sql", "removals.sql", "second_opinions.sql", "rout
 
 def connect(home: Home) -> sqlite3.Connection:
     create_if_missing(home)
-    db = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+    db = open_database(home.database, isolation_level=None)
     # FULL syncs the log at every commit, so that an acknowledged answer survives a power cut.
     db.executescript(
         """

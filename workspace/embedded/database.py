@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from workspace.home.connections import LOCK_WAIT_SECONDS
 from workspace.model.basics import batched
 
 T = TypeVar("T")
 
-LOCK_WAIT_SECONDS = 120
 ACTIVE_SECONDS = 600
 ROWS_WHEN_ALONE = 500
 ROWS_BESIDE_PEOPLE = 40

@@ -7,12 +7,12 @@ which keeps the time for a row level. While a server runs, someone may come at a
 import sqlite3
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from workspace.embedded import bulk, index
-from workspace.embedded.database import PAUSE_SECONDS, are_people_working, transaction
+from workspace.embedded.database import PAUSE_SECONDS, are_people_working, scalar, transaction
 from workspace.home import Home
 from workspace.model import Record
 from workspace.workers import threads
@@ -20,6 +20,8 @@ from workspace.workers import threads
 FEWEST_ROWS, MOST_ROWS = 10_000, 100_000
 GROWTH = 0.1  # of the rows written so far
 BATCHES_AHEAD = 8  # so that neither thread waits while the other commits
+# 64 MiB of pages. Debian's SQLite would write zeros over each segment of the text index that it has merged.
+PRAGMAS = {"cache_size": -65536, "secure_delete": "FAST"}
 
 
 class _Prepared(NamedTuple):
@@ -47,12 +49,10 @@ class Loader:
 
     def load(self, batches: Iterator[list[Record]]) -> Iterator[list[str]]:
         """Yield the ids of each commit. Once someone comes to work, the rest of the batches is left to the caller."""
-        self._db.execute("PRAGMA secure_delete = FAST")  # Debian's SQLite would write zeros over each merged segment
-        with _switching_quickly(), self._transaction, threads(1) as writer:
+        with _switching_quickly(), _tuned(self._db), self._transaction, threads(1) as writer:
             for _, committed in writer.map(self._write, self._prepared(batches), BATCHES_AHEAD):
                 if committed:
                     yield committed
-        self._db.execute("PRAGMA shrink_memory")
         if self._uncommitted:
             yield self._uncommitted
 
@@ -89,6 +89,21 @@ class Loader:
         self._committed += len(committed)
         self._may_go_on = not are_people_working(self._db)
         return committed
+
+
+@contextmanager
+def _tuned(db: sqlite3.Connection) -> Iterator[None]:
+    usual = {name: scalar(db, f"PRAGMA {name}") for name in PRAGMAS}
+    _set_pragmas(db, PRAGMAS)
+    try:
+        yield
+    finally:
+        _set_pragmas(db, usual)
+
+
+def _set_pragmas(db: sqlite3.Connection, pragmas: Mapping[str, object]) -> None:
+    for name, value in pragmas.items():
+        db.execute(f"PRAGMA {name} = {value}")
 
 
 @contextmanager

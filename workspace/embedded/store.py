@@ -37,7 +37,7 @@ class LocalStore:
     @cached_property
     def db(self) -> sqlite3.Connection:
         db = connect(self._home)
-        db.executescript("PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 8000")
+        db.execute("PRAGMA wal_autocheckpoint = 8000")
         return db
 
     def locate(self) -> str | None:

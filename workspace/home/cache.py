@@ -1,15 +1,16 @@
 """Bytes by key, on disk, shared between processes."""
 
 import json
-import sqlite3
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+from workspace.home.connections import open_database
 
 
 class Cache:
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(path, timeout=120, check_same_thread=False)
+        self._db = open_database(path)
         self._db.executescript(
             """
             PRAGMA page_size = 16384;
@@ -19,6 +20,9 @@ class Cache:
             CREATE TABLE IF NOT EXISTS entries (key TEXT NOT NULL UNIQUE, value BLOB NOT NULL);
             """
         )
+
+    def close(self) -> None:
+        self._db.close()
 
     def get(self, keys: Iterable[str]) -> dict[str, bytes]:
         query = "SELECT key, value FROM entries WHERE key IN (SELECT value FROM json_each(?))"

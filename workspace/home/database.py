@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from workspace.home.connections import open_database
 from workspace.model import Reading, Vote
 from workspace.model.votes import Override
 
@@ -40,8 +41,7 @@ _decode_override = msgspec.json.Decoder(Override).decode
 
 def connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
-    # The lead's page opens a dataset in one thread, and hands it to another.
-    db = sqlite3.connect(path, timeout=120, check_same_thread=False)
+    db = open_database(path)
     db.executescript(SCHEMA)
     return db
 

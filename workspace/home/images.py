@@ -40,6 +40,10 @@ class Images:
         self._facts = Cache(home.images / "facts.db")
         self._fingerprints = Cache(home.images / "fingerprints.db")
 
+    def close(self) -> None:
+        self._facts.close()
+        self._fingerprints.close()
+
     def path(self, sha: str) -> Path:
         return image_path(self.home, sha)
 

@@ -42,7 +42,8 @@ ITEM_COLUMNS = pa.schema(
         "pictures": pa.list_(pa.string()),
     }
 )
-NARROW = [name for name in ITEM_COLUMNS.names if name != "item"]
+# Read with every table of rows. Few commands need the others, which would double its size.
+NARROW = [name for name in ITEM_COLUMNS.names if name not in ("item", "shown", "source_id", "pictures")]
 REPETITIVE = ["problem", "judge", "labels", "metadata", "evidence", "models"]
 
 decode_item = msgspec.json.Decoder(Item).decode

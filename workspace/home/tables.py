@@ -26,7 +26,7 @@ class RowTable:
     def __init__(self, sources: Sequence[StoredSource], parts: Sequence[Part]) -> None:
         self.sources = list(sources)
         self.parts = list(parts)
-        self.part_sizes, self._table = _read_narrow(parts)
+        self.part_sizes, self._table = _read_columns(parts, NARROW)
         # Each row's item, or NO_ITEM if it is invalid.
         self.positions, self.ids = coded_ids(self._table["item_id"])
         self._table = self._table.drop_columns("item_id")
@@ -63,26 +63,31 @@ class RowTable:
     @property
     def images(self) -> list[str]:
         """The hashes of the rows' pictures, in the order of their first rows."""
-        shas = self._table["pictures"].combine_chunks().flatten().unique()
+        shas = self._cells("pictures").combine_chunks().flatten().unique()
         return [sha for sha in shas.to_pylist() if sha]
 
     @cached_property
     def image_shas(self) -> set[str]:
         return set(self.images)
 
-    @property
+    @cached_property
     def has_pictures(self) -> bool:
-        return any(len(chunk.flatten()) for chunk in self._table["pictures"].chunks)
+        cells = (read_table(part.items, ["pictures"])["pictures"] for part in self.parts)
+        return any(len(some.combine_chunks().flatten()) for some in cells)
 
     def column(self, name: str) -> Column[Any]:
-        coded = self._table[name].dictionary_encode(null_encoding="encode").combine_chunks()
+        coded = self._cells(name).dictionary_encode(null_encoding="encode").combine_chunks()
         return Column(as_numpy(coded.indices).copy(), coded.dictionary.to_pylist())
 
     def decoded(self, name: str) -> Column[Any]:
         return self.column(name).map(msgspec.json.decode)
 
     def integers(self, name: str) -> NDArray[Any]:
-        return as_numpy(self._table[name].combine_chunks())
+        return as_numpy(self._cells(name).combine_chunks())
+
+    def _cells(self, name: str) -> pa.ChunkedArray:
+        table = self._table if name in NARROW else _read_columns(self.parts, [name])[1]
+        return table[name]
 
 
 class ItemTable:
@@ -182,10 +187,10 @@ class ItemTable:
         return members
 
 
-def _read_narrow(parts: Sequence[Part]) -> tuple[list[int], pa.Table]:
+def _read_columns(parts: Sequence[Part], names: list[str]) -> tuple[list[int], pa.Table]:
     """The number of lines in each part, and all of those lines."""
     with ThreadPoolExecutor(READERS) as pool:
-        tables = list(pool.map(lambda part: read_table(part.items, NARROW, REPETITIVE), parts))
+        tables = list(pool.map(lambda part: read_table(part.items, names, REPETITIVE), parts))
     return [len(table) for table in tables], pa.concat_tables(tables) if tables else ITEM_COLUMNS.empty_table()
 
 

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 
 from workspace.enrich.processes import processes
@@ -55,7 +56,8 @@ class _Look:
         subjects = [Subject(item, facts, self.settings) for item in items]
         shas = {picture.sha for subject in subjects for picture in subject.pictures}
         if self.checks and shas:
-            facts |= current_facts(Images(self.home), shas)
+            with closing(Images(self.home)) as images:
+                facts |= current_facts(images, shas)
         readings: Readings = {name: [] for name in self.checks}
         for name, check in self.checks.items():
             for subject in subjects:

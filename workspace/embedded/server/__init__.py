@@ -8,8 +8,8 @@ import importlib.util
 import os
 import sys
 
-from workspace.embedded.database import LOCK_WAIT_SECONDS
 from workspace.home import Home
+from workspace.home.connections import LOCK_WAIT_SECONDS
 
 ENGINE = "workspace"
 
