@@ -14,3 +14,10 @@ def tune_memory() -> None:
     # A command makes millions of objects and next to no cycles. Looking for those would take a tenth of an export.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # nor on the way out
+
+
+def release_unused() -> None:
+    """Between two steps that each take much. The C allocator keeps what the first one freed, in unusable pieces."""
+    import pyarrow as pa  # after `tune_memory` has chosen its allocator
+
+    pa.default_memory_pool().release_unused()

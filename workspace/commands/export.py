@@ -23,6 +23,7 @@ from workspace.judging.fates import Fates
 from workspace.judging.row_fates import RowFates, Subset
 from workspace.judging.selection import Pool, refuse_unclear_keep
 from workspace.judging.split import held_out
+from workspace.memory import release_unused
 from workspace.model import Json, Progress, silent
 from workspace.signals.leaks import leak_note
 from workspace.statistics.certificate import Certificate
@@ -91,6 +92,7 @@ def export(
     options: Json = {"subset": subset, "format": format, "where": conditions.parse(where), "keep": keep}
     options |= {"max-error": max_error, "balance": list(balance), "test-size": test_size}
 
+    release_unused()
     with appearing_whole(result.path, opened, overwrite) as folder:
         with FORMATS[format](Context(folder, dataset, task_of(dataset), store, fates.votes)) as writer:
             refused = write_kept(writer, fates, row_fates.kept_items, test, result, progress)

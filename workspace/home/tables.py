@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from workspace.home.ids import NO_ITEM, IdIndex, coded_ids
 from workspace.home.manifest import StoredSource
 from workspace.home.parts import ITEM_COLUMNS, NARROW, REPETITIVE, Part, as_numpy, read_table
+from workspace.memory import release_unused
 from workspace.model import Column, Json, Labels, Mask, Positions
 from workspace.model.items import origin_of
 
@@ -30,7 +31,7 @@ class RowTable:
         # Each row's item, or NO_ITEM if it is invalid.
         self.positions, self.ids = coded_ids(self._table["item_id"])
         self._table = self._table.drop_columns("item_id")
-        pa.default_memory_pool().release_unused()
+        release_unused()
         # Each row's place in `sources`.
         self.source = np.repeat(np.arange(len(sources), dtype=np.int32), [source.rows for source in sources])
         self.withdrawn: Mask = np.array([source.withdrawn for source in sources], bool)[self.source]
@@ -146,7 +147,7 @@ class ItemTable:
     @cached_property
     def lengths(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The characters in each item's first and second answer."""
-        return self.integers("length_a").astype(np.int32), self.integers("length_b").astype(np.int32)
+        return self.integers("length_a"), self.integers("length_b")
 
     def integers(self, name: str) -> NDArray[Any]:
         return self._rows.integers(name)[self.first_rows]
@@ -190,8 +191,14 @@ class ItemTable:
 def _read_columns(parts: Sequence[Part], names: list[str]) -> tuple[list[int], pa.Table]:
     """The number of lines in each part, and all of those lines."""
     with ThreadPoolExecutor(READERS) as pool:
-        tables = list(pool.map(lambda part: read_table(part.items, names, REPETITIVE), parts))
+        tables = list(pool.map(lambda part: _halved(read_table(part.items, names, REPETITIVE)), parts))
     return [len(table) for table in tables], pa.concat_tables(tables) if tables else ITEM_COLUMNS.empty_table()
+
+
+def _halved(table: pa.Table) -> pa.Table:
+    """Rows' numbers and lengths fit in 32 bits."""
+    fields = [field.with_type(pa.int32()) if field.type == pa.int64() else field for field in table.schema]
+    return table.cast(pa.schema(fields))
 
 
 def _majority(votes: list[Labels]) -> Labels:

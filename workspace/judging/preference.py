@@ -14,6 +14,7 @@ from workspace.home.database import SignalVersion
 from workspace.home.dataset import Dataset
 from workspace.home.ids import id_hashes
 from workspace.home.parts import read_table
+from workspace.memory import release_unused
 from workspace.model import Mask, Positions, Progress
 from workspace.model.basics import counting
 from workspace.model.votes import preferred_side
@@ -56,14 +57,17 @@ def fit(dataset: Dataset, progress: Progress, groups: NDArray[np.uint64] | None 
     """Fit the model and store its scores. Items of one of the `groups` never learn from each other."""
     from workspace.judging.preference_model import PreferenceModel  # SciPy is slow to import
 
+    release_unused()
     labels = _teaching_sides(dataset)
     model = PreferenceModel(labels, np.add(*dataset.items.lengths))
     model.learn(_answers(dataset, model.training, progress, STAGE), groups)
+    release_unused()
     others = ~model.training & ~dataset.items.withdrawn
     model.score(_answers(dataset, others, progress, "Scoring the other pairs"), np.flatnonzero(others))
     # The consensus learns from the labels on the same prompt, which may be of the same group.
     _add_consensus(dataset, labels if groups is None else np.zeros_like(labels), model.scores, progress)
     dataset.signals.replace({PREFERENCE_SCORES: (_version(dataset), [])}, {PREFERENCE_SCORES: model.scores})
+    release_unused()
 
 
 def _add_consensus(dataset: Dataset, labels: NDArray[np.float64], scores: NDArray[Any], progress: Progress) -> None:

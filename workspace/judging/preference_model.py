@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from workspace.judging import text_features
+from workspace.memory import release_unused
 
 Numbers = NDArray[np.float64]
 Weights = NDArray[np.float32]
@@ -55,6 +56,7 @@ class PreferenceModel:
             done += len(batch)
         matrix = sparse.vstack(blocks, format="csr")
         blocks.clear()
+        release_unused()
         sides, scores = self._sides[positions], self.scores[positions]
         held_out = _folds(scores["a"] + scores["b"] if groups is None else groups[positions])
         weights = _logistic(matrix, sides, ~held_out)

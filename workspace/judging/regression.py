@@ -1,6 +1,7 @@
 """A logistic regression that starts from stated weights, and leaves them only as far as the answers justify."""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -57,8 +58,7 @@ def effects(clues: Iterable[Clue], known: Positions, wrong: Numbers) -> tuple[fl
     chance = to_chance(offset + shift)
     spreads = [max(b.clue.spread, b.spread_shown(wrong, chance, rivals=len(blocks))) for b in blocks]
     (shift,), *weights = _fit([level, *blocks], [BASE_SPREAD, *spreads], offset, wrong)
-    learned = zip(blocks, weights, strict=True)
-    return BASE + shift, ((b.clue.cause, b.clue.stated() + b.spread_over_all(found)) for b, found in learned)
+    return BASE + shift, _added(deque(zip(blocks, weights, strict=True)))
 
 
 def to_chance(log_odds: Numbers) -> Numbers:
@@ -101,6 +101,13 @@ class _Block:
             places = np.searchsorted(self.codes[:-1], codes)
             added += line * weights[places] * (self.codes[places] == codes)
         return added
+
+
+def _added(learned: deque[tuple[_Block, Numbers]]) -> Iterator[tuple[str, Numbers]]:
+    """Each clue is let go once its effect is known."""
+    while learned:
+        block, weights = learned.popleft()
+        yield block.clue.cause, block.clue.stated() + block.spread_over_all(weights)
 
 
 def _fit(blocks: list[_Block], spreads: list[float], offset: Numbers, wrong: Numbers) -> list[Numbers]:
