@@ -16,7 +16,7 @@ from workspace.model import Column, Row
 from workspace.tasks.task import IMAGE
 
 GROUP_ROWS = 2000
-GROUP_BYTES = 24 * limits.MEBIBYTE
+GROUP_BYTES = 12 * limits.MEBIBYTE  # in larger groups each buffer is fresh memory, which costs more than it saves
 SHARD_BYTES = 500 * limits.MEBIBYTE
 _SHARED_IMAGES = pa.dictionary(pa.int32(), IMAGE)
 
