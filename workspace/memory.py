@@ -7,10 +7,11 @@ import os
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def tune_memory() -> None:
+def tune_memory(reads_sources: bool = False) -> None:
     """For a process that is one command. A program that calls `api` keeps its own settings."""
-    # With NumPy's allocator, Arrow reuses what NumPy has freed.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # With NumPy's allocator, Arrow reuses what NumPy has freed. Its own reads a file of photos five times as fast.
+    if not reads_sources:
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # A command makes millions of objects and next to no cycles. Looking for those would take a tenth of an export.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # nor on the way out
@@ -21,3 +22,4 @@ def release_unused() -> None:
     import pyarrow as pa  # after `tune_memory` has chosen its allocator
 
     pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

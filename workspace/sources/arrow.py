@@ -11,7 +11,7 @@ from workspace import limits
 from workspace.sources.source import Batch
 
 BATCH_ROWS = 1000
-BATCH_BYTES = 16 * limits.MEBIBYTE
+BATCH_BYTES = 4 * limits.MEBIBYTE
 
 
 def read_parquet(path: Path, known_columns: Collection[str]) -> Iterator[Batch]:
