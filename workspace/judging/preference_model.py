@@ -4,6 +4,7 @@ A logistic regression on the difference between the answers' features. No pair i
 """
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from workspace.judging import text_features
+from workspace.judging.newton import newton_step
 from workspace.memory import release_unused
 
 Numbers = NDArray[np.float64]
@@ -101,30 +103,15 @@ def _logistic(matrix: sparse.csr_array, sides: Numbers, seen: NDArray[np.bool_])
         chances = expit(narrow @ weights)
         slope = narrow.T @ (seen * (prefers_a - chances)) - PENALTY * weights
         curvature = seen * np.maximum(chances * (1 - chances), FLATTEST)
-        weights += _solve(narrow, curvature, slope, squares[used, None] * curvature.mean() + PENALTY)
+        diagonal = squares[used, None] * curvature.mean() + PENALTY
+        weights += newton_step(partial(_curvature_times, narrow, curvature), slope, diagonal, ROUNDS)
     every = np.zeros((matrix.shape[1], seen.shape[1]), np.float32)
     every[used] = weights
     return every
 
 
-def _solve(matrix: sparse.csr_array, curvature: Weights, residual: Weights, diagonal: Weights) -> Weights:
-    """One Newton step, by preconditioned conjugate gradients."""
-    found, direction = np.zeros_like(residual), residual / diagonal
-    size = _dot(residual, direction)
-    for _ in range(ROUNDS):
-        change = matrix.T @ (curvature * (matrix @ direction)) + PENALTY * direction
-        step = size / _dot(direction, change)
-        found += step * direction
-        residual = residual - step * change
-        scaled = residual / diagonal
-        size, before = _dot(residual, scaled), size
-        direction = scaled + size / before * direction
-    return found
-
-
-def _dot(first: Weights, second: Weights) -> Weights:
-    """Of each column, and never 0, so that a fit which has converged stands still."""
-    return np.einsum("ij,ij->j", first, second) + np.float32(1e-12)
+def _curvature_times(matrix: sparse.csr_array, curvature: Weights, direction: Weights) -> Weights:
+    return matrix.T @ (curvature * (matrix @ direction)) + PENALTY * direction
 
 
 def _to_log_odds(margins: Numbers) -> float:

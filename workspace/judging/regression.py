@@ -4,11 +4,13 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workspace.judging.newton import newton_step
 from workspace.model import Positions
 
 Numbers = NDArray[np.float64]
@@ -16,6 +18,8 @@ Numbers = NDArray[np.float64]
 # The log odds of an error where nothing else is known, and their standard deviation among datasets.
 BASE, BASE_SPREAD = -1.4, 1.5
 WIDEST_SPREAD = 4.0
+MOST_STEPS, ROUNDS = 50, 12
+LEAST_GAIN = 1e-7  # in the log likelihood
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,29 @@ class _Block:
         return added
 
 
+class _Design:
+    """The blocks side by side, with each weight measured in the spreads of its prior."""
+
+    def __init__(self, blocks: list[_Block], spreads: list[float]) -> None:
+        widths = [len(block.codes) for block in blocks]
+        self._blocks = blocks
+        self._bounds = np.cumsum(widths)[:-1]
+        self._scales = np.repeat(spreads, widths)
+        self.width = sum(widths)
+
+    def weights(self, standard: Numbers) -> list[Numbers]:
+        return np.split(standard * self._scales, self._bounds)
+
+    def times(self, standard: Numbers) -> Numbers:
+        return np.sum([b.times(some) for b, some in zip(self._blocks, self.weights(standard), strict=True)], axis=0)
+
+    def sums(self, by_item: Numbers, power: int = 1) -> Numbers:
+        return np.concatenate([block.sums(by_item, power) for block in self._blocks]) * self._scales**power
+
+    def curvature_times(self, curvature: Numbers, direction: Numbers) -> Numbers:
+        return self.sums(curvature * self.times(direction)) + direction
+
+
 def _added(learned: deque[tuple[_Block, Numbers]]) -> Iterator[tuple[str, Numbers]]:
     """Each clue is let go once its effect is known."""
     while learned:
@@ -112,17 +139,22 @@ def _added(learned: deque[tuple[_Block, Numbers]]) -> Iterator[tuple[str, Number
 
 def _fit(blocks: list[_Block], spreads: list[float], offset: Numbers, wrong: Numbers) -> list[Numbers]:
     """The likeliest weights of each block, under a normal prior of that spread."""
-    from scipy.optimize import minimize
+    design = _Design(blocks, spreads)
 
-    bounds = np.cumsum([len(block.codes) for block in blocks])
-    scales = np.repeat(spreads, np.diff(bounds, prepend=0))
+    def loss(standard: Numbers) -> float:
+        log_odds = offset + design.times(standard)
+        return float(np.logaddexp(0, log_odds).sum() - wrong @ log_odds + standard @ standard / 2)
 
-    def loss(standard: Numbers) -> tuple[float, Numbers]:
-        weights = np.split(standard * scales, bounds[:-1])
-        log_odds = offset + sum(block.times(some) for block, some in zip(blocks, weights, strict=True))
-        surprise = to_chance(log_odds) - wrong
-        slope = np.concatenate([block.sums(surprise) for block in blocks]) * scales + standard
-        return float(np.logaddexp(0, log_odds).sum() - wrong @ log_odds + standard @ standard / 2), slope
-
-    found = minimize(loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options={"maxiter": 200})
-    return np.split(found.x * scales, bounds[:-1])
+    standard = np.zeros(design.width)
+    for _ in range(MOST_STEPS):
+        chance = to_chance(offset + design.times(standard))
+        slope, curvature = design.sums(wrong - chance) - standard, chance * (1 - chance)
+        diagonal = design.sums(curvature, power=2) + 1
+        step = newton_step(partial(design.curvature_times, curvature), slope, diagonal, ROUNDS)
+        if slope @ step < LEAST_GAIN:
+            break
+        so_far = loss(standard)
+        while loss(standard + step) > so_far:
+            step /= 2
+        standard += step
+    return design.weights(standard)
