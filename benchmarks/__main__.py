@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import pyarrow.parquet as pq
 
-from benchmarks import lead_page, peers, stock
+from benchmarks import each_command, lead_page, peers, stock
 from benchmarks.measure import CROWD_SECONDS, TEAM, command, crowd, p95, peak_megabytes, seconds, show, start, team
 from benchmarks.pages import REQUESTS, measure_pages
 from harness import browser, servers
@@ -83,14 +83,11 @@ def part(bench: Bench) -> None:
 
 
 def commands(bench: Bench) -> None:
-    page = bench.folder / "report.html"
-    for arguments, call in (
-        (["check"], lambda: api.check(NAME, home=bench.home)),
-        (["report", "--out", page], lambda: api.report(NAME, page, home=bench.home)),
-        (["audit", "--size", 20], lambda: api.audit(NAME, 40, home=bench.home)),
-        (["override", "--fate", "kept", "--drop"], lambda: api.undo_override(NAME, home=bench.home)),
-    ):
-        show(str(arguments[0]), f"{command(bench.home, *arguments, NAME)}; from Python {seconds(call):.2f} s")
+    """In a copy of the home, since it adds answers."""
+    shutil.copytree(bench.home, home := bench.folder / "worked-on")
+    each_command.measure(home, NAME, bench.folder / "files")
+    for made in (home, bench.folder / "files"):
+        shutil.rmtree(made)
 
 
 def serve(bench: Bench) -> None:
@@ -168,10 +165,6 @@ def first_answer(bench: Bench) -> None:
     shutil.rmtree(home)
 
 
-def delete(bench: Bench) -> None:
-    show("delete", command(bench.home, "delete", NAME, "--destroy-answers"))
-
-
 def baseline(bench: Bench) -> None:
     count, datasets = min(bench.rows, bench.stock_rows), []
     with servers.stock() as server:
@@ -205,7 +198,7 @@ def _copy(file: Path, to: Path) -> None:
             copy.write_batch(batch)
 
 
-_IN_ORDER = push, vectors, export, part, commands, keys, serve, lead, delete, first_answer, baseline, others
+_IN_ORDER = push, vectors, export, part, commands, keys, serve, lead, first_answer, baseline, others
 PARTS = {function.__name__: function for function in _IN_ORDER}
 
 

@@ -16,7 +16,7 @@ Reply = tuple[int, Any, dict[str, Any]]
 
 
 class Hub:
-    """A `respond` function for `tests.support.http_server`."""
+    """A `respond` function for `harness.stand_in.http_server`."""
 
     def __init__(self) -> None:
         self.repos: dict[str, Files] = {}

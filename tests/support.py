@@ -4,11 +4,8 @@ import csv
 import json
 import subprocess
 import sys
-import threading
 import uuid
 from collections import Counter
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -168,36 +165,6 @@ def reasons(dropped):
 
 def pair(row):
     return json.loads(row["conversations"])[1]["preference_values"]
-
-
-@contextmanager
-def http_server(respond):
-    """A server on loopback. `respond(request, body)` returns (status, body, headers), or None to hang up."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def handle_any(self):
-            reply = respond(self, self.rfile.read(int(self.headers.get("Content-Length", 0))))
-            if reply is not None:
-                status, body, headers = reply
-                body = body if isinstance(body, bytes) else json.dumps(body).encode()
-                self.send_response(status)
-                for key, value in ({"Content-Length": len(body), "Content-Type": "application/json"} | headers).items():
-                    self.send_header(key, str(value))
-                self.end_headers()
-                self.wfile.write(b"" if self.command == "HEAD" else body)
-
-        do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = handle_any
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.handle_error = lambda *_: None  # clients hang up on purpose
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
 
 
 def pair_row(prompt, chosen="Good.", rejected="Bad.", **columns):

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.stand_in import http_server
 from tests.crashes import dies_at
-from tests.support import answer, exported, http_server, items, mix_file, run, table, write_csv, write_jsonl
+from tests.support import answer, exported, items, mix_file, run, table, write_csv, write_jsonl
 from workspace import api
 from workspace.formats.own_files import FILE_LIST
 from workspace.home import Home

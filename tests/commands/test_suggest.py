@@ -15,7 +15,8 @@ from openai.types.chat.completion_create_params import CompletionCreateParamsBas
 
 from harness import servers
 from harness.inputs import encoded, mix_row, scene, write_mix
-from tests.support import answer, dataset, exported, http_server, items, ratings, reasons, run, visit_rows, write_csv
+from harness.stand_in import http_server
+from tests.support import answer, dataset, exported, items, ratings, reasons, run, visit_rows, write_csv
 from workspace import api
 from workspace.commands.opening import open_fates
 from workspace.enrich import judge_model

@@ -19,7 +19,8 @@ from hypothesis import strategies as st
 
 from harness import servers
 from harness.annotator import Annotator, metadata, terms
-from tests.support import ROOT, http_server, items, mix_file, own_settings, run, run_apart
+from harness.stand_in import http_server
+from tests.support import ROOT, items, mix_file, own_settings, run, run_apart
 from workspace import api, limits
 from workspace.embedded.connection import script
 from workspace.embedded.selection import Queue, as_flags

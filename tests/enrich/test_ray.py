@@ -14,7 +14,8 @@ import pytest
 
 from harness import servers
 from harness.inputs import encoded, mix_row, scene, write_mix
-from tests.support import http_server, mix_file, run
+from harness.stand_in import http_server
+from tests.support import mix_file, run
 from workspace import api
 from workspace.sync.vectors import BATCH_ITEMS
 

@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from harness.inputs import encoded, scene
-from tests.support import exported, http_server, items, ratings, reasons, run, visit_rows, write_csv
+from harness.stand_in import http_server
+from tests.support import exported, items, ratings, reasons, run, visit_rows, write_csv
 from workspace import api, limits
 from workspace.enrich.images import inspect
 from workspace.home import Home

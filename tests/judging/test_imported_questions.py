@@ -9,7 +9,8 @@ import httpx
 import pytest
 
 from harness.inputs import encoded, scene
-from tests.support import answer, exported, http_server, reasons
+from harness.stand_in import http_server
+from tests.support import answer, exported, reasons
 from workspace import api
 
 TEXT = "Some short text"

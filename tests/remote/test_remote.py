@@ -10,7 +10,8 @@ import pytest
 
 from harness import servers
 from harness.inputs import encoded, mix_row, mix_rows, scene, write_mix
-from tests.support import exported, http_server, items, mix_file, other_side, run, table
+from harness.stand_in import http_server
+from tests.support import exported, items, mix_file, other_side, run, table
 from workspace import api
 from workspace.remote import client, store
 

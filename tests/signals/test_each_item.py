@@ -25,7 +25,7 @@ def test_other_processes_find_what_this_one_does(monkeypatch):
     monkeypatch.setattr(rows, "PART_ROWS", 2)
     start, started = processes._start, []
     monkeypatch.setattr(processes, "_start", lambda: started.append(1) or start())
-    monkeypatch.setattr("workspace.workers.usable_cores", lambda: 2)
+    monkeypatch.setattr("workspace.signals.each_item.usable_cores", lambda: 2)
     in_many = api.push("vision-mix", source, name="many", vectors=False)
 
     assert started

@@ -16,7 +16,8 @@ from huggingface_hub import constants
 
 from harness import servers
 from harness.hub import Hub
-from tests.support import exported, http_server, items, mix_file, reasons, run, run_apart, visit_rows, write_csv
+from harness.stand_in import http_server
+from tests.support import exported, items, mix_file, reasons, run, run_apart, visit_rows, write_csv
 from workspace import api
 from workspace.formats.upload import upload as upload_export
 from workspace.sources import open_source, room

@@ -6,7 +6,8 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import exported, http_server, mix_file, own_settings, run
+from harness.stand_in import http_server
+from tests.support import exported, mix_file, own_settings, run
 from workspace import api
 from workspace.model import Schema
 from workspace.sync.merge import merge_schemas

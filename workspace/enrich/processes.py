@@ -24,7 +24,7 @@ PIPE_BYTES = 2**20
 
 
 @contextmanager
-def processes(including_this: bool = False) -> Iterator[Workers]:
+def processes(width: int | None = None, including_this: bool = False) -> Iterator[Workers]:
     """A thread for each processor, which passes its jobs to its own process.
 
     A caller that only waits for the results can have the first thread do its jobs in this one.
@@ -45,7 +45,7 @@ def processes(including_this: bool = False) -> Iterator[Workers]:
         return _exchange(started[thread], job)
 
     try:
-        with threads() as pool:
+        with threads(width) as pool:
             yield Workers(lambda function, argument: pool.submit(run, (function, argument)), pool.width)
     finally:
         for process in started.values():

@@ -11,7 +11,7 @@ from workspace.errors import InputError, counted
 from workspace.home.dataset import Dataset
 from workspace.judging import conditions, opinions, preference, risk
 from workspace.judging.findings import Findings, Found
-from workspace.judging.keys import Keys
+from workspace.judging.keys import Keys, Lookup
 from workspace.judging.overrides import Overrides
 from workspace.judging.verdicts import Verdicts
 from workspace.judging.votes import Votes, read_votes
@@ -103,11 +103,16 @@ class Fates:
         parsed = conditions.parse(where)
         return live & conditions.select(self.keys, parsed) if parsed else live
 
-    def select_as_if_unread(self, where: conditions.Where | None) -> Mask:
-        """The same for an unread item. Others meet the conditions if they would have, had they not been audited."""
-        verdicts = {opinions.VERDICT: lambda: opinions.verdicts_as_if_unaudited(self.dataset)}
-        keys = self.findings.keys(risk=lambda: self.forecast.rounded, **verdicts)
-        return ~self.dataset.items.withdrawn & conditions.matching(keys, conditions.parse(where))
+    def select_as_if_unread(self, where: conditions.Where | None, selected: Mask) -> Mask:
+        """What `select` gave, but a read item meets the conditions if it would have, had it not been audited."""
+        parsed = conditions.parse(where)
+        unread: dict[str, Lookup] = {
+            "risk": lambda: self.forecast.rounded,
+            opinions.VERDICT: lambda: opinions.verdicts_as_if_unaudited(self.dataset),
+        }
+        if not any(condition.key in unread for condition in parsed):
+            return selected
+        return ~self.dataset.items.withdrawn & conditions.matching(self.findings.keys(**unread), parsed)
 
     def refuse_if_incomplete(self) -> None:
         """Nothing is written or counted while a rule or an answer would be left out of it."""

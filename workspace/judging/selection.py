@@ -44,8 +44,7 @@ class Pool:
 
     @cached_property
     def slice(self) -> Mask:
-        is_moved_by_answers = any(condition.key in ("risk", VERDICT) for condition in parse(self._where))
-        return self.fates.select_as_if_unread(self._where) if is_moved_by_answers else self.selected
+        return self.fates.select_as_if_unread(self._where, self.selected)
 
     @cached_property
     def as_if_unread(self) -> Mask:

@@ -14,8 +14,10 @@ from workspace.settings import Settings
 from workspace.signals.image_faults import current_facts
 from workspace.signals.signal import Signal, Subject, Survey
 from workspace.signals.summaries import gist
+from workspace.workers import usable_cores
 
 STAGE = "Checking"
+MOST_PROCESSES = 4  # each takes about 100 MB, and with more the other signals are the slower part
 PARTS_AHEAD = 8  # so that this process goes on while another is starting
 
 Readings = dict[str, list[Reading]]
@@ -31,7 +33,7 @@ def read_each_item(survey: Survey, due: list[Signal], progress: Progress) -> Rea
     look = _Look(checks, wants_gists, dataset.settings, dataset.home)
     jobs = ((len(lines.places), lines) for lines in dataset.lines_of(~dataset.items.withdrawn))
     done = 0
-    with processes(including_this=True) as workers:
+    with processes(min(usable_cores(), MOST_PROCESSES), including_this=True) as workers:
         for count, (found, gists) in workers.map(look.at, jobs, PARTS_AHEAD):
             for name, some in found.items():
                 readings[name] += some
