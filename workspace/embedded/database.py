@@ -56,12 +56,12 @@ def are_people_working(db: sqlite3.Connection) -> bool:
     return bool(scalar(db, "SELECT count(*) FROM ws_visits WHERE seen > ?", time.time() - ACTIVE_SECONDS))
 
 
-def in_turns(db: sqlite3.Connection, things: Sequence[T]) -> Iterator[Sequence[T]]:
+def in_turns(db: sqlite3.Connection, things: Sequence[T], when_alone: int = ROWS_WHEN_ALONE) -> Iterator[Sequence[T]]:
     """Slices for one transaction each. While people are working they are small, with a pause after each."""
     start = 0
     while start < len(things):
         busy = are_people_working(db)
-        size, began = ROWS_BESIDE_PEOPLE if busy else ROWS_WHEN_ALONE, time.monotonic()
+        size, began = ROWS_BESIDE_PEOPLE if busy else when_alone, time.monotonic()
         yield things[start : start + size]
         start += size
         time.sleep(min(time.monotonic() - began, 0.05) if busy else PAUSE_SECONDS)

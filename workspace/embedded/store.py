@@ -17,6 +17,7 @@ from workspace.model import Json, Labels, Record, Response, Schema, changed_part
 from workspace.model.argilla import PART_KEYS, Written
 from workspace.model.people import Check, CheckAnswer, Note
 
+DELETED_WHEN_ALONE = 5000  # half a second, which someone who comes to work may wait once
 TABLES = {
     "fields": "fields",
     "questions": "questions",
@@ -220,7 +221,8 @@ class LocalStore:
     def delete(self) -> None:
         """In many short transactions, so that people working on other datasets are not held up."""
         d = self._d
-        for some in in_turns(self.db, self.db.execute("SELECT record_id FROM ws_records WHERE d = ?", [d]).fetchall()):
+        record_ids = self.db.execute("SELECT record_id FROM ws_records WHERE d = ?", [d]).fetchall()
+        for some in in_turns(self.db, record_ids, DELETED_WHEN_ALONE):
             with transaction(self.db):
                 self.db.executemany("DELETE FROM records WHERE id = ?", some)
                 self.db.execute("DELETE FROM ws_queued_text WHERE d = ?", [d])
