@@ -8,10 +8,12 @@ from workspace import limits
 from workspace.enrich.images import inspect
 from workspace.home.images import Images, write_images
 from workspace.model import ImageFacts
+from workspace.model.basics import batched
 from workspace.workers import Workers
 
 JOB_BYTES = 2 * limits.MEBIBYTE
 JOBS_AHEAD = 12  # more than one batch of rows makes, so that there is work while the next is parsed
+DESCRIBED_AT_ONCE = 2000  # hashes are random, so each commit rewrites much of their index
 
 Contents = dict[str, bytes]
 
@@ -27,12 +29,16 @@ def store_images(images: Images, batches: Iterable[Contents], workers: Workers) 
             underway.update(new)
             yield from ((job, job) for job in _in_jobs(contents, new))
 
-    folder = images.home.images
-    for job, inspected in workers.map(partial(_take, folder if workers.are_local else None), jobs(), JOBS_AHEAD):
-        if not workers.are_local:
-            write_images(folder, job)
-        images.describe(inspected)
-        underway.difference_update(job)
+    def inspections() -> Iterator[tuple[str, tuple[ImageFacts, bytes]]]:
+        folder = images.home.images
+        for job, inspected in workers.map(partial(_take, folder if workers.are_local else None), jobs(), JOBS_AHEAD):
+            if not workers.are_local:
+                write_images(folder, job)
+            yield from inspected.items()
+
+    for some in map(dict, batched(inspections(), DESCRIBED_AT_ONCE)):
+        images.describe(some)
+        underway.difference_update(some)
 
 
 def _in_jobs(contents: Contents, shas: list[str]) -> Iterator[Contents]:
