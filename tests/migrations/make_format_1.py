@@ -17,7 +17,6 @@ from harness.inputs import encoded, mix_row, mix_rows, scene, write_mix
 from tests.support import (
     Site,
     arena_row,
-    http_server,
     ratings,
     table,
     visit_rows,
@@ -63,6 +62,8 @@ def ask_a_model():
         answer = ratings() | {"preference": "tie", "gpt4-prediction": "Written by a model.", "reasoning": ""}
         message = {"role": "assistant", "content": json.dumps(answer)}
         return 200, {"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}, {}
+
+    from tests.support import http_server  # where release 0.1.0 has it
 
     with http_server(reply) as url:
         os.environ.update(OPENAI_BASE_URL=url, OPENAI_API_KEY="unused")
