@@ -27,7 +27,7 @@ class Connection(sqlite3.Connection):
         step()
         return super().__exit__(*error)
 connect = sqlite3.connect
-sqlite3.connect = lambda *arguments, **options: connect(*arguments, factory=Connection, **options)
+sqlite3.connect = lambda *arguments, **options: connect(*arguments, **options | {"factory": Connection})
 from workspace.cli import main
 main()
 """
