@@ -22,6 +22,7 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        tune_memory()
         with failures_as_messages():
             return super().invoke(ctx)
 
@@ -30,8 +31,7 @@ class _Commands(click.Group):
     cls=_Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
 )
 @click.version_option(package_name="annotation-workspace")
-@click.pass_context
-def main(context: click.Context) -> None:
+def main() -> None:
     """Annotate and clean vision and preference datasets in Argilla.
 
     Everything is kept in the folder WORKSPACE_HOME, by default your user data folder.
@@ -41,4 +41,3 @@ def main(context: click.Context) -> None:
       workspace push --serve
       workspace export visit-bench-sample cleaned
     """
-    tune_memory(reads_sources=context.invoked_subcommand == "push")

@@ -40,7 +40,7 @@ def _push(push: Callable[[Progress], None], announce: Connection) -> None:
                 announce.send(None)
         progress(stage, done, total)
 
-    tune_memory(reads_sources=True)
+    tune_memory()
     try:
         with suppress(KeyboardInterrupt), failures_as_messages():
             push(report)

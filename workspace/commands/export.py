@@ -96,6 +96,7 @@ def export(
     with appearing_whole(result.path, opened, overwrite) as folder:
         with FORMATS[format](Context(folder, dataset, task_of(dataset), store, fates.votes)) as writer:
             refused = write_kept(writer, fates, row_fates.kept_items, test, result, progress)
+        release_unused()
         write_ledger(folder, fates, row_fates.kept_items & ~dataset.items.mask(refused))
         write_dropped(folder, fates, row_fates, refused, result)
         result.read = len(dataset.rows)

@@ -23,7 +23,7 @@ def record_ids(db: sqlite3.Connection, dataset_id: str | None, item_ids: Iterabl
         SELECT external_id, records.id FROM json_each(?) AS wanted
         CROSS JOIN records ON external_id = wanted.value AND dataset_id = ?
     """
-    return dict(db.execute(query, [as_json(list(item_ids)), dataset_id]))
+    return dict(db.execute(query, [as_json(sorted(item_ids)), dataset_id]))
 
 
 class Inserts(NamedTuple):
