@@ -169,7 +169,7 @@ class RecordTable(Collection[str]):
         return self._db.execute("SELECT count(*) FROM records").fetchone()[0]
 
     def __iter__(self) -> Iterator[str]:
-        return (item_id for item_ids, _ in self.all_shown() for item_id in item_ids)
+        return (item_id for item_ids, _ in self._all("shown") for item_id in item_ids)
 
     def __contains__(self, item_id: object) -> bool:
         return bool(self._db.execute("SELECT 1 FROM records WHERE item_id = ?", [item_id]).fetchone())
@@ -178,9 +178,10 @@ class RecordTable(Collection[str]):
         query = "SELECT item_id, shown FROM records WHERE item_id IN (SELECT value FROM json_each(?))"
         return dict(self._db.execute(query, [_as_json(list(item_ids))]))
 
-    def all_shown(self) -> Iterator[tuple[list[str], list[str]]]:
-        """Ids and their digests, some at a time."""
-        return self._all("shown")
+    def shown_joined(self, length: int) -> str:
+        """All the digests that have this length, as one text."""
+        query = "SELECT coalesce(group_concat(shown, ''), '') FROM records WHERE length(shown) = ?"
+        return self._db.execute(query, [length]).fetchone()[0]
 
     def all_vectors(self) -> Iterator[tuple[list[str], list[str]]]:
         """Ids and what is noted of their vectors, which is "" for none."""

@@ -218,6 +218,8 @@ def _numeric_columns(dataset: Dataset, keys: Keys) -> list[str]:
 
 def _numbers(column: Column[Any]) -> Numbers:
     """NaN where an item has none."""
+    if set(map(type, column.values)) == {int}:  # such as an id, with a value for each item
+        return np.array(column.values, float)[column.codes]
     return column.numbers(lambda value: math.nan if (number := as_number(value)) is None else number)
 
 

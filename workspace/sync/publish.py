@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from operator import eq
 
 import numpy as np
 from msgspec.structs import replace
 
 from workspace.home.dataset import Dataset
-from workspace.home.ids import NO_ITEM
-from workspace.model import Item, Mask, Progress, Record, Response, Store
+from workspace.model import Item, Progress, Record, Response, Store
 from workspace.model.basics import batched, counting
 from workspace.sync.records import Digests, RecordMaker
 
@@ -18,6 +16,7 @@ STEP = "records"
 STAGE = "Writing records"
 BATCH_ITEMS = 1000
 REMOTE_BATCH_ITEMS = 25  # each takes a preview to make, and the server should not wait for many
+DIGEST_CHARACTERS = 16
 # In place of a digest, for a record of which it is not known what it shows.
 UNKNOWN = "unknown"
 # In place of this step's inputs, where an earlier release wrote the records.
@@ -53,30 +52,24 @@ def publish(dataset: Dataset, store: Store, maker: RecordMaker, progress: Progre
     if not is_in_step:
         _reconcile(dataset, store.record_ids(), deleted, digests)
     absent = dataset.items.mask(deleted | _withdraw(dataset, store, deleted))
-    is_shown, is_current = _compare(dataset, digests)
-    stale = ~is_current & ~absent
+    stale = ~np.isin(digests, _noted_digests(dataset)) & ~absent
+    noted_before, stored = len(dataset.records), 0
     items = counting(progress, STAGE, dataset.read_items(stale), int(stale.sum()))
     for written in store.write(_batches(dataset, store, maker, items), in_bulk=True):
-        positions = dataset.items.positions(written.ids)
-        result.updated += int(is_shown[positions].sum())
-        result.added += int((~is_shown[positions]).sum())
+        stored += len(written.ids)
         result.refused |= written.refused
-        dataset.records.note_shown(dict(zip(written.ids, _as_text(digests[positions]), strict=True)))
+        shown = _as_text(digests[dataset.items.positions(written.ids)])
+        dataset.records.note_shown(dict(zip(written.ids, shown, strict=True)))
+    result.added = len(dataset.records) - noted_before
+    result.updated = stored - result.added
     if not result.refused:
         dataset.finished(STEP, inputs)
     return result
 
 
-def _compare(dataset: Dataset, digests: Digests) -> tuple[Mask, Mask]:
-    """The items that have a record, and those whose record shows what it should."""
-    is_shown, is_current = np.zeros((2, len(digests)), bool)
-    for item_ids, noted in dataset.records.all_shown():
-        positions = dataset.items.position.find(item_ids)
-        is_item = positions != NO_ITEM
-        is_shown[positions[is_item]] = True
-        is_same = np.array(list(map(eq, noted, _as_text(digests[positions]))))
-        is_current[positions[is_item & is_same]] = True
-    return is_shown, is_current
+def _noted_digests(dataset: Dataset) -> Digests:
+    """Of what the records show. A digest covers its item's id, so they need no order."""
+    return np.frombuffer(bytes.fromhex(dataset.records.shown_joined(DIGEST_CHARACTERS)), ">u8").astype(np.uint64)
 
 
 def _as_text(digests: Digests) -> list[str]:

@@ -50,13 +50,13 @@ class RecordMaker:
         return digest(self._look, self._dataset.content, found, sorted(self.blind), self._opinions)
 
     def digests(self) -> Digests:
-        """For each item, a digest of all that its record is made from."""
+        """For each item, a digest of its id and all that its record is made from."""
         items = self._dataset.items
         special = items.positions({*self.blind, *self._findings.by_item, *self._opinions}).tolist()
         extras = Column.filled(len(items), "").replacing({at: digest(self._extras(items.ids[at])) for at in special})
         rest = items.labels.beside(extras.setting(items.withdrawn, WITHDRAWN_NOTICE))
         hashes = np.array([int(digest(self._look, value)[:16], 16) for value in rest.values], np.uint64)
-        return items.integers("shown") ^ hashes[rest.codes]
+        return items.ids.hashes ^ items.integers("shown") ^ hashes[rest.codes]
 
     def records(self, items: Sequence[Item]) -> list[Record]:
         facts = self._dataset.images.facts(picture.sha for item in items for picture in item.pictures)
