@@ -66,3 +66,10 @@ def test_batches_that_were_prepared_when_someone_came_are_written_in_short_turns
     assert api.push("pairs", source, vectors=False).added == 50
     assert committed == [0, 0, 0, *range(12, 50, 4)]
     assert_whole()
+
+
+def test_long_rows_are_written_in_smaller_batches(source, monkeypatch):
+    monkeypatch.setattr(loading, "BATCH_CHARACTERS", 1)
+    batches = before_each_batch(monkeypatch, lambda number: None)
+    assert api.push("pairs", source, vectors=False).added == len(batches) == 50
+    assert_whole()

@@ -9,17 +9,20 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import NamedTuple
 
 from workspace.embedded import bulk, index
 from workspace.embedded.database import PAUSE_SECONDS, are_people_working, scalar, transaction
 from workspace.home import Home
 from workspace.model import Record
+from workspace.model.basics import batched
 from workspace.workers import threads
 
 FEWEST_ROWS, MOST_ROWS = 10_000, 100_000
 GROWTH = 0.1  # of the rows written so far
 BATCHES_AHEAD = 8  # so that neither thread waits while the other commits
+BATCH_CHARACTERS = 2_000_000  # or those batches would fill the memory, where rows are long
 # 64 MiB of pages. Debian's SQLite would write zeros over each segment of the text index that it has merged.
 PRAGMAS = {"cache_size": -65536, "secure_delete": "FAST"}
 
@@ -58,9 +61,11 @@ class Loader:
 
     def _prepared(self, batches: Iterator[list[Record]]) -> Iterator[tuple[None, _Prepared]]:
         while self._may_go_on and (records := next(batches, None)):
-            inserts = bulk.inserts_for(self._dataset_id, self._questions, records, existing={})
             texts = {record.id: index.texts_of(record.fields, self._columns) for record in records if record.fields}
-            yield None, _Prepared(records, inserts, texts)
+            characters = sum(map(len, chain.from_iterable(texts.values())))
+            for some in batched(records, max(1, len(records) * BATCH_CHARACTERS // max(characters, 1))):
+                inserts = bulk.inserts_for(self._dataset_id, self._questions, some, existing={})
+                yield None, _Prepared(some, inserts, texts)
 
     def _write(self, batch: _Prepared) -> list[str]:
         if not self._may_go_on:

@@ -37,7 +37,7 @@ def processes(width: int | None = None, including_this: bool = False) -> Iterato
         thread, is_early = threading.get_ident(), next(numbers) < JOBS_BEFORE_STARTING
         if is_early:
             first_threads.append(thread)
-        if is_early or (including_this and thread == first_threads[0]):
+        if is_early or (including_this and thread in first_threads[:1]):
             function, argument = job
             return function(argument)
         if thread not in started:

@@ -50,6 +50,7 @@ def fit_if_due(dataset: Dataset, progress: Progress) -> bool:
     if not is_due(dataset):
         return False
     fit(dataset, progress)
+    release_unused()
     return True
 
 
@@ -67,7 +68,6 @@ def fit(dataset: Dataset, progress: Progress, groups: NDArray[np.uint64] | None 
     # The consensus learns from the labels on the same prompt, which may be of the same group.
     _add_consensus(dataset, labels if groups is None else np.zeros_like(labels), model.scores, progress)
     dataset.signals.replace({PREFERENCE_SCORES: (_version(dataset), [])}, {PREFERENCE_SCORES: model.scores})
-    release_unused()
 
 
 def _add_consensus(dataset: Dataset, labels: NDArray[np.float64], scores: NDArray[Any], progress: Progress) -> None:

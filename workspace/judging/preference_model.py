@@ -3,7 +3,8 @@
 A logistic regression on the difference between the answers' features. No pair is scored by a fit that saw its label.
 """
 
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,6 @@ from scipy.special import expit
 
 from workspace.judging import text_features
 from workspace.judging.newton import newton_step
-from workspace.memory import release_unused
 
 Numbers = NDArray[np.float64]
 Weights = NDArray[np.float32]
@@ -52,13 +52,8 @@ class PreferenceModel:
 
     def learn(self, batches: Iterable[list[list[str]]], groups: NDArray[np.uint64] | None = None) -> None:
         """Pairs of one group are held out together. By default a group is the pairs that have the same two answers."""
-        positions, blocks, done = np.flatnonzero(self.training), [], 0
-        for batch in batches:
-            blocks.append(self._differences(batch, positions[done : done + len(batch)]))
-            done += len(batch)
-        matrix = sparse.vstack(blocks, format="csr")
-        blocks.clear()
-        release_unused()
+        positions = np.flatnonzero(self.training)
+        matrix = _stacked(self._differences(batch, here) for batch, here in _with_positions(batches, positions))
         sides, scores = self._sides[positions], self.scores[positions]
         held_out = _folds(scores["a"] + scores["b"] if groups is None else groups[positions])
         weights = _logistic(matrix, sides, ~held_out)
@@ -68,8 +63,7 @@ class PreferenceModel:
         self._weights = weights.mean(axis=1) * np.float32(scale)
 
     def score(self, batches: Iterable[list[list[str]]], positions: NDArray[np.int64]) -> None:
-        for batch in batches:
-            here, positions = positions[: len(batch)], positions[len(batch) :]
+        for batch, here in _with_positions(batches, positions):
             self.scores["a_leads"][here] = self._differences(batch, here) @ self._weights
 
     def _differences(self, pairs: list[list[str]], positions: NDArray[np.int64]) -> sparse.csr_array:
@@ -81,6 +75,25 @@ class PreferenceModel:
             self.scores[name][positions] = text_features.identities(texts)
         self.scores["likeness"][positions] = found[0].multiply(found[1]).sum(axis=1)
         return features[0] - features[1]
+
+
+def _with_positions(
+    batches: Iterable[list[list[str]]], positions: NDArray[np.int64]
+) -> Iterator[tuple[list[list[str]], NDArray[np.int64]]]:
+    for batch in batches:
+        here, positions = positions[: len(batch)], positions[len(batch) :]
+        yield batch, here
+
+
+def _stacked(blocks: Iterable[sparse.csr_array]) -> sparse.csr_array:
+    """`sparse.vstack` would hold all the blocks beside their copy."""
+    values, columns, bounds = array("f"), array("i"), array("i", [0])
+    for block in blocks:
+        bounds.extend((len(values) + block.indptr[1:]).tolist())
+        values.frombytes(block.data.astype(np.float32).tobytes())
+        columns.frombytes(block.indices.astype(np.intc).tobytes())
+    parts = np.asarray(values), np.asarray(columns), np.asarray(bounds)
+    return sparse.csr_array(parts, (len(bounds) - 1, text_features.WIDTH))
 
 
 def _folds(groups: NDArray[np.uint64]) -> NDArray[np.bool_]:

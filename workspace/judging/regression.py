@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workspace.judging.newton import newton_step
+from workspace.memory import release_unused
 from workspace.model import Positions
 
 Numbers = NDArray[np.float64]
@@ -55,6 +56,7 @@ def effects(clues: Iterable[Clue], known: Positions, wrong: Numbers) -> tuple[fl
     if not len(known):
         return BASE, ((clue.cause, clue.stated()) for clue in clues if clue.weight)
     clues = [clue.compact() for clue in clues]
+    release_unused()
     offset = BASE + sum((clue.stated(known) for clue in clues), np.zeros(len(known)))
     blocks = [_Block(clue, known) for clue in clues]
     level = _Block(Clue("", np.ones(len(known))), np.arange(len(known)))
