@@ -67,6 +67,7 @@ def fit(dataset: Dataset, progress: Progress, groups: NDArray[np.uint64] | None 
     model.score(_answers(dataset, others, progress, "Scoring the other pairs"), np.flatnonzero(others))
     # The consensus learns from the labels on the same prompt, which may be of the same group.
     _add_consensus(dataset, labels if groups is None else np.zeros_like(labels), model.scores, progress)
+    release_unused()
     dataset.signals.replace({PREFERENCE_SCORES: (_version(dataset), [])}, {PREFERENCE_SCORES: model.scores})
 
 
