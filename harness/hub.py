@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from harness.stand_in import Reply
+
 PAGE_ENTRIES = 50
 
 Files = dict[str, bytes]
-Reply = tuple[int, Any, dict[str, Any]]
 
 
 class Hub:

@@ -23,3 +23,4 @@ def test_the_ranges_find_what_one_search_does(monkeypatch, cores):
     for word, expected in {"is": keys, "even": keys[::2], "absent": keys[:0]}.items():
         search = text_search.Search.of(db, 2, parse_query(word))
         assert search.keys_on_every_core(lambda: connect(home), keys).tolist() == expected.tolist()
+        assert search.keys_on_every_core(lambda: connect(home), keys[5:-5]).tolist() == expected.tolist()

@@ -41,10 +41,14 @@ class Search(NamedTuple):
             return select(db, query, self.match, low, end)
 
     def keys_on_every_core(self, connection: Callable[[], sqlite3.Connection], dataset_keys: Keys) -> Keys:
-        """A word such as "the" is in nearly every record, so each thread lists one range, on its own `connection`."""
+        """A word such as "the" is in nearly every record, so each thread lists one range, on its own `connection`.
+
+        The keys only say where to cut. The ranges cover all records, since the result is remembered for everyone.
+        """
         if len(dataset_keys) < KEYS_FOR_ONE_CORE:
             return self.keys(connection())
-        edges = np.linspace(dataset_keys.min(), dataset_keys.max() + 1, usable_cores() + 1, dtype=np.int64).tolist()
+        cuts = np.linspace(dataset_keys.min(), dataset_keys.max(), usable_cores() + 1, dtype=np.int64)[1:-1]
+        edges = [0, *cuts.tolist(), HIGHEST_KEY]
         found = _searchers.map(lambda low, end: self.keys(connection(), low, end), edges, edges[1:])
         return np.concatenate(list(found))
 
